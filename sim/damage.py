@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..hw.config import Config
-from ..model.position import positions
-from ..model.window import REACH
 from .beats import Beats, to_beats
+from .stimulus import filled_rows
 
 Picture = NDArray[np.uint8]
 
@@ -60,8 +59,7 @@ def damaged(
         beats = np.insert(beats, line_end, stray)
     elif fault == "early_start_of_frame" and len(beats) > 1:
         beats = beats[: rng.integers(1, len(beats))]
-        centres = positions(height, len(expected[0])).centre
-        rows = np.count_nonzero(centres + REACH < len(beats) // words)
+        rows = filled_rows(len(beats) // words, height, len(expected[0]))
         expected = [expected[0][:rows]] if rows else []
     elif fault == "late_start_of_frame":
         beats = np.concatenate([beats, stray])

@@ -43,8 +43,13 @@ def expected_rows(
     height = ceil(len(lines) / period) * period
     short = Size(target.width, height * target.height // source.height)
     padded = np.resize(lines, (height, *lines.shape[1:]))
-    whole = positions(height, short.height).centre + REACH < len(lines)
-    return render(padded, short, tables, format, split=split)[whole]
+    rows = filled_rows(len(lines), height, short.height)
+    return render(padded, short, tables, format, split=split)[:rows]
+
+
+def filled_rows(lines: int, source_height: int, target_height: int) -> int:
+    """How many output rows have their windows within the first `lines` of an unfinished frame."""
+    return int(np.count_nonzero(positions(source_height, target_height).centre + REACH < lines))
 
 
 def tdata_words(beats: Beats) -> list[int]:
