@@ -46,8 +46,7 @@ def build(
         files = platform.prepare(Top(board, job.design, job.plls), emit_src=False).files
         for name in ("top.il", "top.lpf"):
             (logs / name).write_text(files[name], encoding="utf-8")
-        # Yosys's LUT mapper can take a field named `x[1]` for bit 1 of `x`, and then aborts.
-        synthesise(logs, ["read_rtlil top.il", "rename -hide w:*]*"])
+        synthesise(logs, ["read_rtlil top.il"])
         fit_flip_flops(logs, board.device.rating.ffs)
 
         options = ["--package", board.package, "--lpf", "top.lpf", "--textcfg", "top.config"]

@@ -34,6 +34,8 @@ def synthesise(folder: Path, before: list[str]) -> None:
     """Runs `before`, which reads a design named `top`, and leaves its netlist in `folder`."""
     synthesis = f"synth_ecp5 -top top {' '.join(SYNTHESIS_OPTIONS)} -run"
     script = [
+        # Yosys's LUT mapper can take a field named `x[1]` for bit 1 of `x`, and then aborts.
+        "rename -hide w:*]*",
         f"{synthesis} :map_ffs",
         # An enable or reset that serves only a few flip-flops is faster as part of their logic.
         "dfflegalize -cell $_DFF_?_ 01 -cell $_DFFE_??_ 01 -cell $_DFF_?P?_ r -cell $_DFFE_?P??_ r"
