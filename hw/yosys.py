@@ -21,7 +21,8 @@ def run_tool(tool: str, arguments: list[str], folder: Path) -> None:
     package, function = _ENTRY_POINTS[tool]
     program = f"import sys, {package}; sys.exit({package}.{function}(sys.argv[1:]))"
     log = folder / f"{tool}.log"
-    with log.open("wb") as output:
+    log.write_bytes(b"")
+    with log.open("ab") as output:
         command = [sys.executable, "-P", "-c", program, *arguments]
         status = subprocess.call(command, cwd=folder, stdout=output, stderr=subprocess.STDOUT)
     if status:
@@ -32,4 +33,5 @@ def run_tool(tool: str, arguments: list[str], folder: Path) -> None:
 
 def run_yosys(script: list[str], folder: Path) -> None:
     (folder / "script.ys").write_text("\n".join(script) + "\n")
-    run_tool("yosys", ["script.ys"], folder)
+    # Its console output stops once ABC has run, so it writes the log itself.
+    run_tool("yosys", ["-qq", "-l", "yosys.log", "script.ys"], folder)
