@@ -25,5 +25,6 @@ CASES = {
     "rgb": Case({"max_width": 1280}, "25F", seeds=(1, 2, 3, 4, 5), mhz=2 * PEER_MHZ),
     "rgb-2-lanes": Case({"lanes": 2, **_UHD}, "45F"),
     "rgb-4-lanes": Case({"lanes": 4, **_UHD}, "85F", speed=8),
-    "photo-max-fixed": Case({"fixed": True, "bank": "photo-max"}, "45F"),
+    "photo-plus-fixed": Case({"fixed": True, "bank": "photo-plus"}, "25F"),
+    "photo-max-fixed": Case({"fixed": True, "bank": "photo-max"}, "85F"),
 }

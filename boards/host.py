@@ -9,11 +9,10 @@ from typing import Any
 
 import serial
 
-from ..hw.table_image import table_image
+from ..hw.table_image import describe_structure, structure_fields, table_image
 from ..model.bank import Bank
 from ..model.errors import UpsynthError
 from ..model.geometry import Size
-from ..model.structure import Structure
 from .demo import picture as pictures
 from .demo.protocol import BAUD, MAGIC, PATIENCE_BITS, REPLY, REPLY_BYTES, Command, packet
 from .demo.script import demo_tables
@@ -48,9 +47,7 @@ class Connection:
                 raise UpsynthError(f"{port.port}: {cause} in {timeout:g} s")
         self.status: Any = reply
         self.window = Size(reply.width, reply.height)
-        self.structure = Structure(
-            **{name: reply.structure[name] for name, _ in reply.structure.shape()}
-        )
+        self.structure = {name: reply.structure[name] for name, _ in reply.structure.shape()}
 
     def send_picture(self, picture: pictures.Pixels, progress: Progress) -> Size:
         """Returns the size that the picture had to take."""
@@ -61,8 +58,9 @@ class Connection:
 
     def send_bank(self, bank: Bank, progress: Progress) -> None:
         self._check_video()
-        if bank.structure != self.structure:
-            raise UpsynthError(f"the bank has {bank.structure}, and the board {self.structure}")
+        if structure_fields(bank.structure) != self.structure:
+            built_for = describe_structure(**self.structure)
+            raise UpsynthError(f"the bank has {bank.structure}, and the board {built_for}")
         words = table_image(demo_tables(bank))
         self._send(Command.BANK, struct.pack(f"<{len(words)}I", *words), progress)
 

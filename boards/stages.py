@@ -10,7 +10,7 @@ from .flow import footprint
 _MODULE = re.compile(r"^module \\(top(?:\.\S+)?)$", re.MULTILINE)
 _LABEL = re.compile(r"stage/([\w.]+)")
 _LONGEST_SEARCH = 20
-_LISTED_BY_PART = {"datapath", "control", "lane"}
+_LISTED_BY_PART = {"datapath", "control", "lane", "classifier"}
 
 
 def labelling_commands(rtlil: str) -> list[str]:

@@ -6,19 +6,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..hw.config import Config
-from ..model.bank import Bank
+from ..model.bank import AnyStructure, Bank
 from ..model.evaluation import mean_scores, trial
 from ..model.geometry import Scale
 from ..model.methods import synthesis
+from ..model.network import Network
 from ..model.pictures import read_pixels
 from ..model.published.plots import panels, png
-from ..model.structure import Structure
 from .devices import DEVICES, Resources
 from .synth import packed_size
 
 
 class Point(NamedTuple):
-    structure: Structure
+    structure: AnyStructure
     psnr: float
     used: Resources
 
@@ -34,12 +34,13 @@ def bank_point(bank: Bank, pictures: Sequence[Path]) -> Point:
 
 def tradeoff_plot(points: Sequence[Point]) -> bytes:
     figure, [axes] = panels()
-    axes.scatter([point.used.luts for point in points], [point.psnr for point in points])
+    for name, is_network in (("prototypes", False), ("a network", True)):
+        alike = [point for point in points if isinstance(point.structure, Network) == is_network]
+        if alike:
+            axes.scatter([p.used.luts for p in alike], [p.psnr for p in alike], label=name)
+    axes.legend(loc="upper left")
     for structure, psnr, used in points:
-        label = (
-            f"{structure.comparators}x{structure.classes}, "
-            f"{structure.features}x{structure.feature_bits}"
-        )
+        label = f"{structure.comparators}x{structure.classes} on {structure.features}"
         axes.annotate(label, (used.luts, psnr), (6, -9), textcoords="offset points", size=8)
     axes.margins(x=0.18, y=0.1)
     for device in DEVICES.values():
@@ -47,5 +48,5 @@ def tradeoff_plot(points: Sequence[Point]) -> bytes:
             axes.axvline(device.rating.luts, color="grey", linestyle=":")
             axes.annotate(f" {device.name}", (device.rating.luts, axes.get_ylim()[0]), va="bottom")
     axes.set(xlabel="LUTs of a fixed RGB core at 2x", ylabel="Luma PSNR, dB")
-    axes.set_title("Comparators x classes, features x bits")
+    axes.set_title("Comparators x classes on features")
     return png(figure)

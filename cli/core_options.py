@@ -8,8 +8,15 @@ import click
 
 from ..model.formats import Format
 from ..model.geometry import Scale, Size
-from ..model.structure import DEFAULT_TABLE_DEPTH
-from .options import SIZE, bank_option, output_size, scale_option, sharpness_option, size_option
+from .options import (
+    SIZE,
+    bank_option,
+    output_size,
+    scale_option,
+    sharpness_option,
+    size_option,
+    table_depth_option,
+)
 
 _OPTIONS = [
     click.option("--format", type=click.Choice([str(f) for f in Format]), default=str(Format.RGB)),
@@ -26,7 +33,7 @@ _OPTIONS = [
         help="The widest input line.  [default: the input's, and at least 1920 unless --fixed]",
     ),
     click.option("--ring-lines", default=6, help="Input lines that the core can hold."),
-    click.option("--table-depth", default=DEFAULT_TABLE_DEPTH, help="Words of filter table."),
+    table_depth_option,
 ]
 
 

@@ -7,7 +7,6 @@ import click
 from ..model.errors import UpsynthError
 from ..model.geometry import Scale, Size
 from ..model.published.methods import NAMES
-from ..model.structure import DEFAULT_TABLE_DEPTH
 from ..model.target import output_size as output_size
 
 
@@ -53,8 +52,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 table_depth_option = click.option(
     "--table-depth",
     type=click.IntRange(1, 1 << 16),
-    default=DEFAULT_TABLE_DEPTH,
-    help="Words in the core's filter table.",
+    help="Words in each of the core's filter tables.  [default: 2048, or 512 with a network]",
 )
 train_option = click.option(
     "--train",

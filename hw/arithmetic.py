@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from amaranth import Cat, Module, Mux
+from amaranth import C, Cat, Module, Mux, signed
 from amaranth.utils import ceil_log2
 
 from .pipeline import register
@@ -30,6 +30,39 @@ def _add(low: tuple[Any, int], high: tuple[Any, int] | None = None) -> Any:
         return low[0] + high[0].shift_left(gap)
     # The bits below the higher term need no carry chain.
     return Cat(low[0][:gap], low[0][gap:] + high[0])
+
+
+def weighted_latency(weights: Sequence[int]) -> int:
+    return sum_latency(len(weights) + (max(weights) < 0))
+
+
+def weighted_sum(m: Module, values: Sequence[Any], weights: Sequence[int]) -> Any:
+    """Signed values, each times plus or minus a power of two."""
+    level = sorted(zip(values, weights, strict=True), key=lambda term: abs(term[1]))
+    if max(weights) < 0:
+        level.insert(0, (C(0, signed(1)), -level[0][1]))
+    while len(level) > 1:
+        sums = [_weighted_add(*level[k : k + 2]) for k in range(0, len(level), 2)]
+        level = [(register(m, value), weight) for value, weight in sums]
+    [(total, weight)] = level
+    return total.shift_left(_exponent(weight))
+
+
+def _weighted_add(low: tuple[Any, int], high: tuple[Any, int] | None = None) -> tuple[Any, int]:
+    """A value and its weight, which is negative only if both of these are."""
+    if high is None:
+        return low
+    (a, a_weight), (b, b_weight) = low, high
+    gap = _exponent(b_weight) - _exponent(a_weight)
+    if a_weight < 0 < b_weight:
+        return b.shift_left(gap) - a, -a_weight
+    upper = a.shift_right(gap)
+    total = upper + b if a_weight * b_weight > 0 else upper - b
+    return Cat(a[:gap], total).as_signed(), a_weight
+
+
+def _exponent(weight: int) -> int:
+    return abs(weight).bit_length() - 1
 
 
 def product_latency(bits: int) -> int:

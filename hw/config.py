@@ -1,14 +1,14 @@
 """The build parameters, from which every width and latency derives."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import ceil, lcm
+from typing import Any
 
-from ..model.bank import Bank, load_bank
+from ..model.bank import AnyStructure, Bank, load_bank
 from ..model.errors import UpsynthError
 from ..model.formats import Format
 from ..model.geometry import MAX_RATIO, Scale, Size
-from ..model.structure import DEFAULT_TABLE_DEPTH, Structure
 from ..model.tables import Tables, quantise
 from ..model.window import SIDE
 from .primitives import MAX_RAM_DEPTH, Primitives
@@ -18,6 +18,7 @@ MAX_OUTPUT = MAX_RATIO * MAX_INPUT
 RING_BANKS = SIDE + 1
 MAX_RING_LINES = 252
 DEFAULT_MAX_WIDTH = 1920
+_BY_BANK: Any = None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -26,6 +27,7 @@ class Config:
 
     A `fixed` core keeps them: it has no control port, and its memories are only as large as they
     need. `max_width` defaults to the input's width, and to at least 1920 with a control port.
+    `table_depth` defaults to 2048, or to 512 for a bank with a network.
     """
 
     format: Format = Format.RGB
@@ -37,12 +39,14 @@ class Config:
     lanes: int = 1
     max_width: int | None = None
     ring_lines: int = RING_BANKS
-    table_depth: int = DEFAULT_TABLE_DEPTH
+    table_depth: int = _BY_BANK
     primitives: Primitives = field(default_factory=Primitives, repr=False)
 
     def __post_init__(self) -> None:
         for name, kind in (("format", Format), ("input", Size._make), ("output", Size._make)):
             object.__setattr__(self, name, kind(getattr(self, name)))
+        if self.table_depth is _BY_BANK:
+            object.__setattr__(self, "table_depth", self.structure.table_depth)
         if self.lanes not in (1, 2, 4):
             raise UpsynthError(f"lanes must be 1, 2 or 4, not {self.lanes}")
         if self.max_width is not None:
@@ -67,7 +71,7 @@ class Config:
             )
 
     @property
-    def structure(self) -> Structure:
+    def structure(self) -> AnyStructure:
         return self.bank.structure
 
     @cached_property
@@ -76,9 +80,24 @@ class Config:
         scale = Scale.between(self.input, self.output)
         return quantise(self.bank, scale, depth=self.table_depth, sharpness=self.sharpness)
 
+    @cached_property
+    def stored_tables(self) -> Tables:
+        """As the memories hold them. A fixed core saves one, where it can add a base to another."""
+        tables, base = self.tables, self.tables.base
+        if not (self.fixed and base and base.grid == tables.grid):
+            return tables
+        filters = tables.filters.copy()
+        filters[0] += base.filters.repeat(self.structure.classes, axis=0)
+        return replace(tables, filters=filters, base=None)
+
     @property
     def table_words(self) -> int:
         return self.tables.filters.shape[1] if self.fixed else self.table_depth
+
+    @property
+    def base_words(self) -> int:
+        base = self.tables.base
+        return len(base.filters) if base and self.fixed else self.table_depth
 
     @property
     def width_step(self) -> int:

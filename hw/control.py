@@ -1,6 +1,5 @@
 """The control port: the registers, and the planner and table loader that they feed."""
 
-from dataclasses import asdict
 from typing import Any
 
 from amaranth import Cat, Module, Mux
@@ -14,7 +13,7 @@ from .loader import Loader
 from .pipeline import drive, register, state
 from .plan import Planner, plan_layout
 from .registers import IDENTITY, REGISTERS, Access
-from .table_image import GRID, write_layout
+from .table_image import grids_layout, structure_fields, write_layout
 from .video import FAULTS
 
 
@@ -28,7 +27,7 @@ def reset_values(config: Config) -> dict[str, dict[str, int]]:
             "lanes": config.lanes,
             "format": list(Format).index(config.format),
         },
-        "structure": asdict(config.structure),
+        "structure": structure_fields(config.structure),
         "table_depth": {"words": config.table_depth},
         "input_size": config.input._asdict(),
         "output_size": config.output._asdict(),
@@ -47,7 +46,7 @@ class Control(wiring.Component):
                 "apply": In(1),
                 "planning": Out(1),
                 "plan": Out(plan_layout(config)),
-                "grid": Out(GRID),
+                "grid": Out(grids_layout(config.structure)),
                 "write": Out(write_layout(config.structure, config.table_words)),
                 "frame_started": In(1),
                 "frame_sent": In(1),
@@ -110,9 +109,7 @@ class Control(wiring.Component):
             tables_loading=loader.loading,
             tables_written=loader.push,
         )
-        drive(
-            m, self, planning=planner.busy, plan=planner.o, grid=loader.header.grid, write=loader.o
-        )
+        drive(m, self, planning=planner.busy, plan=planner.o, grid=loader.grids, write=loader.o)
 
         drive(
             m,

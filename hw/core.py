@@ -20,7 +20,7 @@ from .ring import Ring
 from .rows import Rows
 from .skid import Skid
 from .supervisor import Supervisor
-from .table_image import GRID, grid_fields
+from .table_image import grids, header_fields, header_layout
 from .video import FAULTS, beat_layout
 
 
@@ -87,7 +87,11 @@ class Core(wiring.Component):
 
         if config.fixed:
             m.d.comb += plan.eq(fixed_plan(config))
-            drive(m, datapath, grid=GRID.const(grid_fields(config.tables.grid)))
+            drive(
+                m,
+                datapath,
+                grid=grids(header_layout(config.structure).const(header_fields(config.tables))),
+            )
             drive(m, supervisor, wanted=framer.broken)
             m.d.sync += self.faults.eq(self.faults.as_value() | framer.faults.as_value())
             return m

@@ -15,7 +15,7 @@ from .columns import marks_layout, tick_layout
 from .config import Config
 from .lane import Lane
 from .pipeline import delay, drive, register
-from .table_image import GRID, write_layout
+from .table_image import grids_layout, write_layout
 from .video import pixel_layout, sample_layout
 from .window import Window
 
@@ -40,7 +40,7 @@ class Datapath(wiring.Component):
                     data.ArrayLayout(data.ArrayLayout(sample_layout(format), SIDE), lanes)
                 ),
                 "use_tables": In(1),
-                "grid": In(GRID),
+                "grid": In(grids_layout(config.structure)),
                 "write": In(write_layout(config.structure, config.table_words)),
                 "done": Out(1),
                 "pixels": Out(data.ArrayLayout(pixel_layout(format), lanes)),

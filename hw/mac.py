@@ -6,7 +6,7 @@ from amaranth import C, Cat, Module, signed
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
-from ..model.structure import COEFFICIENT_FRACTION_BITS, PIXEL_BITS
+from ..model.structure import PIXEL_BITS
 from ..model.window import TAPS
 from .arithmetic import clamp, pipelined_sum, sum_latency
 from .fold import DIFFERENCES
@@ -19,8 +19,8 @@ class Mac(wiring.Component):
 
     latency = Multiplier.latency + sum_latency(len(TAPS) + 1) + 1
 
-    def __init__(self, coefficient_bits: int, primitives: Primitives) -> None:
-        self._primitives = primitives
+    def __init__(self, coefficient_bits: int, fraction_bits: int, primitives: Primitives) -> None:
+        self._fraction_bits, self._primitives = fraction_bits, primitives
         super().__init__(
             {
                 "centre": In(PIXEL_BITS),
@@ -38,8 +38,8 @@ class Mac(wiring.Component):
             drive(m, multiplier, a=a, b=b)
             # A difference is never -256, so the product's top bit is a spare sign.
             terms.append(multiplier.o[:-1].as_signed())
-        half = C(1 << COEFFICIENT_FRACTION_BITS - 1, COEFFICIENT_FRACTION_BITS)
+        half = C(1 << self._fraction_bits - 1, self._fraction_bits)
         terms.append(Cat(half, delay(m, self.centre, Multiplier.latency)))
         total = pipelined_sum(m, terms)
-        m.d.comb += self.o.eq(register(m, clamp(total[COEFFICIENT_FRACTION_BITS:], PIXEL_BITS)))
+        m.d.comb += self.o.eq(register(m, clamp(total[self._fraction_bits :], PIXEL_BITS)))
         return m

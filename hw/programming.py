@@ -26,9 +26,9 @@ def check_tables(config: Config, tables: Tables) -> None:
         raise UpsynthError("a fixed core has no control port to load tables through")
     if tables.structure != config.structure:
         raise UpsynthError(f"the bank has {tables.structure}, and the core {config.structure}")
-    if tables.filters.shape[1] > config.table_depth:
+    if tables.depth > config.table_depth:
         raise UpsynthError(
-            f"the tables have {tables.filters.shape[1]} words, and the core {config.table_depth}"
+            f"the tables have {tables.depth} words, and the core {config.table_depth}"
         )
 
 

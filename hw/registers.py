@@ -72,11 +72,11 @@ _MAP: dict[str, tuple[Access, list[tuple[str, int, str]]]] = {
         [
             ("classes", 8, "Classes a comparator. A bank must match all four fields."),
             ("comparators", 8, "Comparators."),
-            ("features", 8, "Features."),
-            ("feature_bits", 8, "Bits a feature."),
+            ("features", 8, "Features, or the low byte of a network's checksum."),
+            ("feature_bits", 8, "Bits a feature, or the checksum's high byte, 128 or more."),
         ],
     ),
-    "table_depth": (Access.READ, [("words", 16, "The filter table's depth.")]),
+    "table_depth": (Access.READ, [("words", 16, "The depth of each filter table.")]),
     "input_size": (
         Access.READ_WRITE,
         [("width", 16, "1 to `max_width`."), ("height", 16, "1 to 4096.")],

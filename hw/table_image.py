@@ -1,15 +1,20 @@
 """Tables as the core's memories hold them, and as the 32-bit words that load them."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
+from itertools import accumulate
 from math import ceil
 from typing import Any
 
 import numpy as np
+from amaranth import Cat
 from amaranth.lib import data
 from numpy.typing import NDArray
 
+from ..model.bank import AnyStructure
 from ..model.grid import MAX_STEPS, Grid
-from ..model.structure import COEFFICIENT_BITS, TERM_BITS, Structure
+from ..model.network import Network
+from ..model.structure import BASE_BITS, TERM_BITS, Structure
 from ..model.tables import Tables
 from ..model.window import TAPS
 from .position import STEP_BITS, half_step
@@ -30,6 +35,9 @@ HEADER = data.StructLayout(
         "half_step_y": STEP_BITS,
     }
 )
+NETWORK_HEADER = data.StructLayout(
+    {**HEADER.members, "last_base_word": range(MAX_RAM_DEPTH), "base_grid": GRID}
+)
 
 
 def term_bits(structure: Structure) -> int:
@@ -37,19 +45,63 @@ def term_bits(structure: Structure) -> int:
     return structure.classes * TERM_BITS
 
 
-FILTER_BITS = len(TAPS) * COEFFICIENT_BITS
+def filter_bits(structure: AnyStructure) -> int:
+    return len(TAPS) * structure.coefficient_bits
 
 
-def write_layout(structure: Structure, table_words: int) -> data.StructLayout:
-    """A write to the tables: a word for every comparator, of one feature's terms or of filters."""
-    return data.StructLayout(
-        {
-            "terms": structure.features,
-            "filters": 1,
-            "address": range(max(table_words, 1 << structure.feature_bits)),
-            "data": structure.comparators * max(term_bits(structure), FILTER_BITS),
-        }
-    )
+def header_layout(structure: AnyStructure) -> data.StructLayout:
+    return NETWORK_HEADER if isinstance(structure, Network) else HEADER
+
+
+def grids_layout(structure: AnyStructure) -> data.ArrayLayout:
+    """The comparators' grid and then, with a network, the base's."""
+    return data.ArrayLayout(GRID, 2 if isinstance(structure, Network) else 1)
+
+
+def grids(header: Any) -> Any:
+    """A header's, as in `grids_layout`."""
+    return Cat(header[name] for name, field in header.shape() if field.shape is GRID)
+
+
+def record_bits(structure: AnyStructure) -> dict[str, int]:
+    """The width of a record in each of the two parts that follow the header.
+
+    With prototypes a record has a word for every comparator. A network has too many for that, so
+    its tables follow one another.
+    """
+    if isinstance(structure, Network):
+        return {"base": len(TAPS) * BASE_BITS, "filters": filter_bits(structure)}
+    comparators = structure.comparators
+    return {
+        "terms": comparators * term_bits(structure),
+        "filters": comparators * filter_bits(structure),
+    }
+
+
+def write_layout(structure: AnyStructure, table_words: int) -> data.StructLayout:
+    """A write of one record, with an enable for each table that it could be for."""
+    if isinstance(structure, Network):
+        enables, words = {"base": 1, "filters": structure.comparators}, table_words
+    else:
+        enables = {"terms": structure.features, "filters": 1}
+        words = max(table_words, 1 << structure.feature_bits)
+    bits = max(record_bits(structure).values())
+    return data.StructLayout({**enables, "address": range(words), "data": bits})
+
+
+def structure_fields(structure: AnyStructure) -> dict[str, int]:
+    """A network's checksum stands in place of the features and their width."""
+    if not isinstance(structure, Network):
+        return asdict(structure)
+    values = (structure.classes, structure.comparators, *structure.checksum.to_bytes(2, "little"))
+    return dict(zip(STRUCTURE.members, values, strict=True))
+
+
+def describe_structure(classes: int, comparators: int, features: int, feature_bits: int) -> str:
+    """What a core that reports these fields was built for."""
+    if feature_bits >> 7:
+        return f"{comparators} x {classes} classes of network {feature_bits:02X}{features:02X}"
+    return str(Structure(classes, comparators, features, feature_bits))
 
 
 def grid_fields(grid: Grid) -> dict[str, Any]:
@@ -57,21 +109,29 @@ def grid_fields(grid: Grid) -> dict[str, Any]:
 
 
 def header_fields(tables: Tables) -> dict[str, Any]:
-    return {
-        "structure": asdict(tables.structure),
+    fields = {
+        "structure": structure_fields(tables.structure),
         "last_word": tables.filters.shape[1] - 1,
         "grid": grid_fields(tables.grid),
         "general": tables.scale is None,
         "half_step_x": half_step(tables.scale.x) if tables.scale else 0,
         "half_step_y": half_step(tables.scale.y) if tables.scale else 0,
     }
+    if base := tables.base:
+        fields |= {"last_base_word": len(base.filters) - 1, "base_grid": grid_fields(base.grid)}
+    return fields
 
 
-def pack_rows(values: NDArray[np.integer], bits: int) -> list[int]:
-    """Each row as one word, its first value lowest."""
-    mask = (1 << bits) - 1
+def pack_rows(values: NDArray[np.integer], bits: int | Sequence[int]) -> list[int]:
+    """Each row as one word, its first value lowest. `bits` is every value's width, or each's."""
+    widths = np.broadcast_to(bits, values.shape[1]).tolist()
+    fields = [
+        ((1 << width) - 1, low)
+        for width, low in zip(widths, accumulate([0, *widths]), strict=False)
+    ]
     return [
-        sum((value & mask) << k * bits for k, value in enumerate(row)) for row in values.tolist()
+        sum((value & mask) << low for value, (mask, low) in zip(row, fields, strict=True))
+        for row in values.tolist()
     ]
 
 
@@ -80,10 +140,24 @@ def bus_words(bits: int) -> int:
 
 
 def table_image(tables: Tables) -> list[int]:
-    """The header, each feature's terms and the filters, each record's top word first."""
-    records = [(HEADER.const(header_fields(tables)).as_bits(), HEADER.size)]
-    for table, bits in ((tables.terms, TERM_BITS), (tables.filters, COEFFICIENT_BITS)):
-        rows = np.moveaxis(table, 0, -2).reshape(-1, table.shape[0] * table.shape[-1])
+    """The header, the terms or the base, and the filters, each record's top word first."""
+
+    def side_by_side(table: NDArray[np.integer]) -> NDArray[np.integer]:
+        return np.moveaxis(table, 0, -2).reshape(-1, table.shape[0] * table.shape[-1])
+
+    if tables.base:
+        parts = [
+            (tables.base.filters, BASE_BITS),
+            (tables.filters.reshape(-1, len(TAPS)), tables.structure.coefficient_bits),
+        ]
+    else:
+        parts = [
+            (side_by_side(tables.terms), TERM_BITS),
+            (side_by_side(tables.filters), tables.structure.coefficient_bits),
+        ]
+    header = header_layout(tables.structure)
+    records = [(header.const(header_fields(tables)).as_bits(), header.size)]
+    for rows, bits in parts:
         records += [(word, rows.shape[1] * bits) for word in pack_rows(rows, bits)]
     return [
         record >> part * BUS_BITS & (1 << BUS_BITS) - 1

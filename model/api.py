@@ -13,7 +13,6 @@ from .errors import UpsynthError
 from .formats import Format
 from .geometry import Scale, Size
 from .methods import Pixels, synthesis
-from .structure import DEFAULT_TABLE_DEPTH
 from .target import output_size
 
 _MODES = ("L", "LA", "RGB", "RGBA")
@@ -28,7 +27,7 @@ def upscale(
     bank: Bank | Path | str = "photo",
     sharpness: float = 1.0,
     format: Format | str | None = None,
-    table_depth: int = DEFAULT_TABLE_DEPTH,
+    table_depth: int | None = None,
 ) -> Pixels:
     """Enlarges a uint8 picture by `scale`, or to `size` as (width, height), as the core would.
 

@@ -1,13 +1,17 @@
 """The bank: what training makes, and its versioned JSON file."""
 
+import json
+from abc import abstractmethod
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError, model_validator
+from pydantic import Field, JsonValue, TypeAdapter, ValidationError, model_validator
 
 from .basis import TERMS
 from .errors import UpsynthError
+from .network import Network
 from .output import whole_file
+from .record import Record
 from .structure import Structure
 from .window import TAPS
 
@@ -25,13 +29,12 @@ _Weight = Annotated[int, Field(ge=0, le=1 << 24)]
 _Bias = Annotated[int, Field(ge=-(1 << 56), le=1 << 56)]
 _Coefficient = Annotated[int, Field(ge=-(1 << 24), le=1 << 24)]
 _Taps = Annotated[list[_Coefficient], Field(min_length=len(TAPS), max_length=len(TAPS))]
+_Filter = Annotated[list[_Taps], Field(min_length=TERMS, max_length=TERMS)]
+
+AnyStructure = Structure | Network
 
 
-class _Record(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", strict=True)
-
-
-class FilterClass(_Record):
+class FilterClass(Record):
     """A class's term for each feature is `weight * (16 * level - prototype)**2 + bias`.
 
     The core looks terms up, so any shape is free: `corrections[feature]`, if there are any, adds
@@ -41,15 +44,30 @@ class FilterClass(_Record):
     prototype: list[_Level]
     weights: list[_Weight]
     bias: _Bias
-    corrections: list[list[_Coefficient]] = []
-    filter: Annotated[list[_Taps], Field(min_length=TERMS, max_length=TERMS)]
+    corrections: list[list[_Coefficient]] = Field(default_factory=list)
+    filter: _Filter
 
 
-class Bank(_Record):
-    """Classes for each comparator, with filters for every phase and ratio."""
+class Bank(Record):
+    """A way to classify windows, and each class's filters for every phase and ratio."""
 
-    version: Literal[1]
+    version: int
     made_with: dict[str, JsonValue]
+
+    @property
+    @abstractmethod
+    def structure(self) -> AnyStructure:
+        """What a core must be built for, to take this bank."""
+
+    def save(self, path: str | Path) -> None:
+        with whole_file(Path(path)) as scratch:
+            scratch.write_text(self.model_dump_json() + "\n", encoding="utf-8")
+
+
+class PrototypeBank(Bank):
+    """Each comparator picks the class of the nearest prototype."""
+
+    version: Literal[1]  # pyright: ignore[reportIncompatibleVariableOverride]
     feature_bits: int
     comparators: Annotated[
         list[Annotated[list[FilterClass], Field(min_length=1)]], Field(min_length=1)
@@ -82,9 +100,29 @@ class Bank(_Record):
                     )
         return self
 
-    def save(self, path: str | Path) -> None:
-        with whole_file(Path(path)) as scratch:
-            scratch.write_text(self.model_dump_json() + "\n", encoding="utf-8")
+
+class NetworkBank(Bank):
+    """Each comparator of a network picks a small filter, which is added to the `base`."""
+
+    version: Literal[2]  # pyright: ignore[reportIncompatibleVariableOverride]
+    network: Network
+    base: _Filter
+    filters: list[list[_Filter]]
+    """By comparator and class."""
+
+    @property
+    def structure(self) -> Network:
+        return self.network
+
+    @model_validator(mode="after")
+    def _is_rectangular(self) -> Self:
+        comparators, classes = self.network.comparators, self.network.classes
+        if list(map(len, self.filters)) != [classes] * comparators:
+            raise ValueError(f"filters must be {comparators} lists of {classes}")
+        return self
+
+
+_FILE = TypeAdapter(Annotated[PrototypeBank | NetworkBank, Field(discriminator="version")])
 
 
 def shipped_banks() -> list[str]:
@@ -100,7 +138,7 @@ def load_bank(name_or_path: str | Path = "photo") -> Bank:
     if path.stat().st_size > MAX_FILE_BYTES:
         raise UpsynthError(f"bank {path} is over the limit of {MAX_FILE_BYTES >> 20} MB")
     try:
-        return Bank.model_validate_json(path.read_text(encoding="utf-8-sig"))
+        return _FILE.validate_json(path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError:
         raise UpsynthError(f"bank {path} is not UTF-8 text") from None
     except ValidationError as error:
@@ -108,10 +146,13 @@ def load_bank(name_or_path: str | Path = "photo") -> Bank:
 
 
 def _first_fault(error: ValidationError) -> str:
-    # A newer file may differ in any field, and its version is the cause.
-    fault = min(error.errors(), key=lambda fault: fault["loc"] != ("version",))
-    field = ".".join(map(str, fault["loc"]))
-    if field == "version" and fault["type"] == "literal_error":
-        return f"version is {fault['input']!r:.20}, and this release of upsynth reads version 1"
+    fault = error.errors()[0]
+    if fault["type"] == "union_tag_not_found":
+        return "version: Field required"
+    if fault["type"] == "union_tag_invalid":
+        version = json.dumps(fault["input"]["version"])
+        return f"version is {version:.20}, and this release of upsynth reads the numbers 1 and 2"
+    # A place starts with the version.
+    field = ".".join(map(str, fault["loc"][1:]))
     message = fault["msg"].removeprefix("Value error, ")
     return f"{field}: {message}" if field else message

@@ -5,12 +5,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from .bank import AnyStructure
 from .features import features
 from .fold import Orientation, fold, orient
+from .grid import Grid
 from .mac import mac
 from .nearest import distances, nearest
+from .network import Network, levels, ranks
 from .position import Positions
-from .structure import Structure
 from .tables import Tables
 from .window import CENTRE, windows
 
@@ -24,12 +26,25 @@ class Analysis(NamedTuple):
     """As (comparator, ...)."""
 
 
-def analyse(windows: NDArray[np.uint8], structure: Structure, terms: NDArray[np.uint8]) -> Analysis:
+def analyse(
+    windows: NDArray[np.uint8], structure: AnyStructure, terms: NDArray[np.uint8]
+) -> Analysis:
     orientation = orient(windows)
     differences = fold(windows, orientation)
-    codes = features(differences, orientation.negate, structure)
-    classes = np.stack([nearest(distances(codes, comparator)) for comparator in terms])
+    classes = classify(differences, orientation.negate, structure, terms)
     return Analysis(orientation, differences, classes)
+
+
+def classify(
+    differences: NDArray[np.int16],
+    negate: NDArray[np.bool_],
+    structure: AnyStructure,
+    terms: NDArray[np.uint8],
+) -> NDArray[np.intp]:
+    if isinstance(structure, Network):
+        return np.moveaxis(ranks(levels(differences, structure), structure), -1, 0)
+    codes = features(differences, negate, structure)
+    return np.stack([nearest(distances(codes, comparator)) for comparator in terms])
 
 
 def synthesise(
@@ -41,16 +56,20 @@ def synthesise(
     orientation, differences, classes = analyse(window, tables.structure, tables.terms)
 
     under = (y.centre - rows.start)[:, None] * plane.shape[1] + x.centre
-    grid = tables.grid
-    slots = grid.slot(
-        grid.x.index(x.fraction),
-        grid.y.index(y.fraction)[:, None],
-        Orientation(*(flag.take(under) for flag in orientation)),
-    )
-    first_words = slots * tables.structure.classes
-    coefficients = sum(
+    turned = Orientation(*(flag.take(under) for flag in orientation))
+
+    def slots(grid: Grid) -> NDArray[np.integer]:
+        return grid.slot(grid.x.index(x.fraction), grid.y.index(y.fraction)[:, None], turned)
+
+    first_words = slots(tables.grid) * tables.structure.classes
+    words = (
         filters.take(first_words + chosen.take(under), axis=0)
         for filters, chosen in zip(tables.filters, classes, strict=True)
     )
+    base = tables.base
+    coefficients = base.filters.take(slots(base.grid), axis=0) if base else next(words)
+    for word in words:
+        coefficients += word
     differences = differences.reshape(-1, differences.shape[-1]).take(under, axis=0)
-    return mac(window[..., CENTRE].take(under), differences, np.asarray(coefficients))
+    centre = window[..., CENTRE].take(under)
+    return mac(centre, differences, coefficients, tables.structure.fraction_bits)

@@ -3,15 +3,20 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from .structure import COEFFICIENT_FRACTION_BITS
+_EXACT_IN_FLOAT32 = 1 << 11
+"""The largest coefficient for which 24 products with differences stay under 2**24."""
 
 
 def mac(
-    centre: NDArray[np.integer], differences: NDArray[np.integer], coefficients: NDArray[np.integer]
+    centre: NDArray[np.integer],
+    differences: NDArray[np.integer],
+    coefficients: NDArray[np.integer],
+    fraction_bits: int,
 ) -> NDArray[np.uint8]:
     """The centre plus the weighted differences. Halves round up, and the result is clamped."""
-    # float32 is the fastest type here, and exact: 8 x 24 x 256 x 255 is under 2**24.
-    total = np.einsum("...t,...t->...", differences, coefficients, dtype=np.float32)
-    half = 1 << COEFFICIENT_FRACTION_BITS - 1
-    correction = (total.astype(np.int32) + half) >> COEFFICIENT_FRACTION_BITS
+    # float32 is the fastest type here.
+    fits = max(coefficients.max(), -coefficients.min()) <= _EXACT_IN_FLOAT32
+    exact = np.float32 if fits else np.int32
+    total = np.einsum("...t,...t->...", differences, coefficients, dtype=exact)
+    correction = (total.astype(np.int32) + (1 << fraction_bits - 1)) >> fraction_bits
     return (centre + correction).clip(0, 255).astype(np.uint8)

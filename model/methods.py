@@ -24,7 +24,6 @@ from .pictures import find_pictures, read_pixels
 from .position import positions
 from .published.methods import build
 from .scoring import resample, studio_luma
-from .structure import DEFAULT_TABLE_DEPTH
 from .tables import Tables, quantise
 
 Pixels = NDArray[np.uint8]
@@ -37,7 +36,7 @@ def synthesis(
     bank: Bank,
     *,
     sharpness: float = 1.0,
-    depth: int = DEFAULT_TABLE_DEPTH,
+    depth: int | None = None,
     engine: Engine = render,
 ) -> Method:
     """What the core does with this bank, in tables of `depth` words."""

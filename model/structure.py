@@ -1,14 +1,22 @@
 """The numbers that a bank and the core it runs in must agree on."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 from .errors import UpsynthError
 
 PIXEL_BITS = 8
 TERM_BITS = 7
-COEFFICIENT_BITS = 9
-COEFFICIENT_FRACTION_BITS = 8
-DEFAULT_TABLE_DEPTH = 2048
+BASE_BITS = 12
+"""Of a coefficient of the base filter, which a network's comparators correct."""
+
+NETWORK_LIMITS = {
+    "classes": (2, 64),
+    "comparators": (1, 32),
+    "features": (1, 256),
+    "fan_in": (1, 256),
+    "projection_terms": (1, 16),
+}
 
 
 @dataclass(frozen=True)
@@ -17,6 +25,11 @@ class Structure:
 
     They look at the `features` taps nearest the centre, each companded to `feature_bits`.
     """
+
+    coefficient_bits: ClassVar[int] = 9
+    fraction_bits: ClassVar[int] = 8
+    table_depth: ClassVar[int] = 2048
+    """By default."""
 
     classes: int = 11
     comparators: int = 1

@@ -46,7 +46,17 @@ def compiled(design: Callable[[], wiring.Component], driver: str, key: str) -> c
 def _sources() -> list[Path]:
     """The files that shape the core. The rest of the model only makes its tables."""
     root = Path(__file__).parents[1]
-    shared = ("bilinear", "features", "fold", "grid", "position", "structure", "window")
+    shared = [
+        "bilinear",
+        "derivatives",
+        "features",
+        "fold",
+        "grid",
+        "network",
+        "position",
+        "structure",
+        "window",
+    ]
     return [*sorted(root.glob("hw/*.py")), *(root / f"model/{name}.py" for name in shared)]
 
 

@@ -7,23 +7,28 @@ from numpy.typing import NDArray
 
 from ..hw.config import MAX_INPUT, Config
 from ..hw.programming import size_writes, table_writes, write
+from ..model.bank import AnyStructure
 from ..model.formats import Format
 from ..model.geometry import Size
 from ..model.golden import check_picture
 from ..model.random_bank import random_bank
-from ..model.structure import DEFAULT_TABLE_DEPTH, Structure
+from ..model.structure import Structure
 from ..model.tables import Tables
 from .simulator import Simulator
 
 
 @cache
 def general_config(
-    format: Format, structure: Structure, table_depth: int = DEFAULT_TABLE_DEPTH, lanes: int = 1
+    format: Format, structure: AnyStructure, table_depth: int | None = None, lanes: int = 1
 ) -> Config:
     """A core for any size and any bank of one structure, so that it is compiled only once."""
     bank = random_bank(np.random.default_rng(0), structure)
     return Config(
-        format=format, bank=bank, max_width=MAX_INPUT, table_depth=table_depth, lanes=lanes
+        format=format,
+        bank=bank,
+        max_width=MAX_INPUT,
+        table_depth=table_depth or structure.table_depth,
+        lanes=lanes,
     )
 
 
@@ -33,7 +38,7 @@ def render_rtl(
     """What `golden.render` gives, made by the hardware."""
     source = check_picture(picture, size, format)
     if tables:
-        depth = max(DEFAULT_TABLE_DEPTH, tables.filters.shape[1])
+        depth = max(tables.structure.table_depth, tables.depth)
         config = general_config(format, tables.structure, depth)
         writes = table_writes(config, tables, source, size)
     else:

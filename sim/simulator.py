@@ -34,7 +34,7 @@ class Simulator:
         driver = Path(__file__).with_name("driver.cc").read_text()
         if not config.fixed:
             driver = f"#define HAS_CONTROL\n{driver}"
-        key = f"{config}{table_image(config.tables)}"
+        key = f"{config}{config.structure!r}{table_image(config.tables)}"
         self._library = library = compiled(lambda: AxiCore(config), driver, key)
         library.create.restype = ctypes.c_void_p
         self._bench = ctypes.c_void_p(library.create())

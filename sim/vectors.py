@@ -54,7 +54,8 @@ def write_vectors(folder: Path) -> list[Path]:
         scale = Scale.parse(ratio)
         tables = quantise(bank, scale)
         pictures = [*_pictures(rng), *(_flat_levels() if bank is extreme else [])]
-        lines = [{**asdict(tables), "scale": ratio}]
+        head = {name: value for name, value in asdict(tables).items() if value is not None}
+        lines = [{**head, "scale": ratio}]
         for label, format, picture in pictures:
             output = render(picture, scale.enlarge(Size.of(picture.shape)), tables, format)
             vector = Vector(label, format, picture, classify(picture, format, tables), output)

@@ -29,7 +29,7 @@ def command(
     scale: Scale | None,
     bank: str,
     sharpness: float,
-    table_depth: int,
+    table_depth: int | None,
     names: tuple[str, ...],
     training: tuple[Path, ...],
     rgb: bool,

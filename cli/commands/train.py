@@ -7,13 +7,26 @@ from typing import Any
 import click
 
 from ...model.output import whole_file
-from ...model.training.settings import KERNELS, METHODS, UPDATES, Settings
+from ...model.training.settings import (
+    KERNELS,
+    METHODS,
+    NETWORK_SHAPE,
+    PROTOTYPE_SHAPE,
+    UPDATES,
+    Settings,
+)
 from ..options import EXISTING_PATH, PATH
 
 
 def _setting(flags: str, kind: Any, help: str) -> Callable[[Callable], Callable]:
     """An option for the field of `Settings` that its first flag names."""
-    default = getattr(Settings, flags.split()[0].removeprefix("--").replace("-", "_"))
+    name = flags.split()[0].removeprefix("--").replace("-", "_")
+    default = getattr(Settings, name)
+    shapes = {"prototypes": PROTOTYPE_SHAPE, "network": NETWORK_SHAPE}
+    if defaults := [
+        f"{method}: {shape[name]}" for method, shape in shapes.items() if name in shape
+    ]:
+        help += f"  [{'; '.join(defaults)}]"
     repeats = isinstance(default, tuple)
     return click.option(*flags.split(), type=kind, default=default, multiple=repeats, help=help)
 
@@ -21,11 +34,17 @@ def _setting(flags: str, kind: Any, help: str) -> Callable[[Callable], Callable]
 @click.command()
 @click.argument("folders", metavar="DIR...", nargs=-1, type=EXISTING_PATH)
 @click.option("-o", "--output", type=PATH, required=True, metavar="BANK.json", help="The bank.")
-@_setting("--method", click.Choice(METHODS), "Ours, or the published four-step scheme.")
+@_setting(
+    "--method",
+    click.Choice(METHODS),
+    "Prototypes, by our method or the published one; or a network.",
+)
 @_setting("--classes", int, "Classes in each comparator.")
 @_setting("--comparators", int, "Comparators, whose filters are summed.")
-@_setting("--features", int, "Taps that a comparator looks at.")
+@_setting("--features", int, "Taps that a comparator looks at, or a network's projections.")
 @_setting("--feature-bits", int, "Bits of each feature: 4 or 5.")
+@_setting("--fan-in", int, "Projections that each comparator looks at.")
+@_setting("--projection-terms", int, "Derivatives that each projection adds up.")
 @_setting("--seed", int, "The same seed and pictures give the same bank.")
 @click.option(
     "--small",
@@ -41,7 +60,7 @@ def _setting(flags: str, kind: Any, help: str) -> Callable[[Callable], Callable]
 @_setting("--drawings", int, "Pages of text and line art to render and learn from.")
 @_setting("--samples", int, "Windows to learn from. Memory grows with this alone.")
 @_setting("--tikhonov", float, "How hard filters are pulled toward a common one.")
-@_setting("--steps", int, "joint: steps of gradient descent.")
+@_setting("--steps", int, "joint and network: steps of gradient descent.")
 @_setting("--iterations", int, "coupled: rounds of the four steps.")
 @_setting("--update", click.Choice(UPDATES), "coupled: how a prototype follows its class.")
 def command(

@@ -43,7 +43,7 @@ def command(
     size: Size | None,
     bank: str,
     sharpness: float,
-    table_depth: int,
+    table_depth: int | None,
     engine: str,
     method: str,
     training: tuple[Path, ...],

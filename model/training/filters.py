@@ -4,15 +4,18 @@ from collections.abc import Callable, Iterator
 from itertools import product
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.linalg import LinearOperator, cg
 
+from ..bank import AnyStructure
 from ..basis import TERMS, basis
 from ..fold import TAP_PIXELS
-from ..structure import Structure
+from ..network import Network
 from ..window import OFFSETS, TAPS
 from .pairs import Floats, select
 from .pixels import Group
+from .ties import Free, Smooth, Ties
 
 _CHUNK = 1 << 15
 _COMMON_ROUNDS = 4
@@ -23,15 +26,16 @@ _FREEDOM = np.abs(basis(0.25, 0.25, 1.9, 1.9)).clip(min=0.02)
 ratio do, the filters then vary gently with the phase and hardly at all with the ratio."""
 
 
-def round_count(structure: Structure) -> int:
-    """Comparators can stand in for each other, which slows convergence."""
-    return _COMMON_ROUNDS + (8 if structure.comparators == 1 else 24)
+def round_count(structure: AnyStructure) -> int:
+    """Comparators of prototypes can stand in for each other, which slows convergence."""
+    apart = structure.comparators == 1 or isinstance(structure, Network)
+    return _COMMON_ROUNDS + (8 if apart else 24)
 
 
 def fit_filters(
-    groups: list[Group], structure: Structure, tikhonov: float, advance: Callable[[], object]
+    groups: list[Group], structure: AnyStructure, tikhonov: float, advance: Callable[[], object]
 ) -> Floats:
-    """Filters as (comparator, class, term, tap).
+    """Filters as (comparator, class, term, tap). A network's base comes first, as class 0 of one.
 
     They are shrunk toward the best single filter, and that toward a plain interpolator, so a class
     or a ratio with few pixels or none still gets a sound filter.
@@ -39,13 +43,21 @@ def fit_filters(
     common = _interpolator()[None, None]
     groups = [_balanced(group, common) for group in groups]
     unclassified = [
-        Group(terms, pixels._replace(classes=np.zeros_like(pixels.classes[:, :1])))
-        for terms, pixels in groups
+        _with_classes(group, np.zeros_like(group.pixels.classes[:, :1])) for group in groups
     ]
-    common = _refine(unclassified, common, tikhonov, _COMMON_ROUNDS, advance)
-    start = np.zeros((structure.comparators, structure.classes, TERMS, len(TAPS)))
+    common = _refine(unclassified, common, Free(1, 1), tikhonov, _COMMON_ROUNDS, advance)
+    if isinstance(structure, Network):
+        groups = [_with_classes(g, np.pad(g.pixels.classes, ((0, 0), (1, 0)))) for g in groups]
+        ties = Smooth(structure, max((g.pixels for g in groups), key=lambda p: len(p.slots)))
+    else:
+        ties = Free(structure.comparators, structure.classes)
+    start = np.zeros((groups[0].pixels.classes.shape[1], structure.classes, TERMS, len(TAPS)))
     start[0] = common[0]
-    return _refine(groups, start, tikhonov, round_count(structure) - _COMMON_ROUNDS, advance)
+    return _refine(groups, start, ties, tikhonov, round_count(structure) - _COMMON_ROUNDS, advance)
+
+
+def _with_classes(group: Group, classes: NDArray[np.uint8]) -> Group:
+    return Group(group.terms, group.pixels._replace(classes=classes))
 
 
 def _interpolator() -> Floats:
@@ -67,24 +79,32 @@ def _balanced(group: Group, interpolator: Floats) -> Group:
 
 
 def _refine(
-    groups: list[Group], start: Floats, tikhonov: float, rounds: int, advance: Callable[[], object]
+    groups: list[Group],
+    start: Floats,
+    ties: Ties,
+    tikhonov: float,
+    rounds: int,
+    advance: Callable[[], object],
 ) -> Floats:
     """Conjugate gradients on the normal equations, which are too large to form."""
     penalty = max(tikhonov, 1e-3)
     freedom = _FREEDOM[:, None]
+    wanted = -ties.unknowns(freedom * _correlation(groups, start, target_share=1))
+
+    def filters(change: Floats) -> Floats:
+        return freedom * ties.filters(change.reshape(wanted.shape))
 
     def normal(change: Floats) -> Floats:
-        pull = _correlation(groups, freedom * change.reshape(start.shape), target_share=0)
+        pull = _correlation(groups, filters(change), target_share=0)
         advance()
-        return (freedom * pull).ravel() + penalty * change
+        return ties.unknowns(freedom * pull).ravel() + penalty * change
 
     def operator(function: Callable[[Floats], Floats]) -> LinearOperator:
-        return LinearOperator((start.size, start.size), function, dtype=np.float64)  # type: ignore
+        return LinearOperator((wanted.size, wanted.size), function, dtype=np.float64)  # type: ignore
 
-    wanted = -freedom * _correlation(groups, start, target_share=1)
-    inverse = _rough_inverse(groups, start.shape, penalty)
+    inverse = _rough_inverse(groups, ties, penalty)
     change, _ = cg(operator(normal), wanted.ravel(), rtol=1e-9, maxiter=rounds, M=operator(inverse))
-    return start + freedom * change.reshape(start.shape)
+    return start + filters(change)
 
 
 def _correlation(groups: list[Group], filters: Floats, target_share: int) -> Floats:
@@ -107,25 +127,19 @@ def _correlation(groups: list[Group], filters: Floats, target_share: int) -> Flo
     return total
 
 
-def _rough_inverse(
-    groups: list[Group], shape: tuple[int, ...], penalty: float
-) -> Callable[[Floats], Floats]:
-    """Solves the equations as if classes did not overlap, and windows did not depend on phase."""
-    comparators, classes, _, taps = shape
-    by_term, by_tap = np.zeros((TERMS, TERMS)), np.zeros((comparators, classes, taps, taps))
+def _rough_inverse(groups: list[Group], ties: Ties, penalty: float) -> Callable[[Floats], Floats]:
+    """Solves the equations as if blocks did not overlap, and windows did not depend on phase."""
+    by_term = np.zeros((TERMS, TERMS))
     for terms, pixels in _chunks(groups):
         slot_weights = np.bincount(pixels.slots, pixels.weights, len(terms))
         by_term += (terms * _FREEDOM).T * slot_weights @ (terms * _FREEDOM)
-        weighted = pixels.differences * np.sqrt(pixels.weights)[:, None]
-        for c, k in np.ndindex(comparators, classes):
-            members = weighted[pixels.classes[:, c] == k]
-            by_tap[c, k] += members.T @ members
+    by_tap = ties.grams([pixels for _, pixels in _chunks(groups)])
     term_gains, term_axes = np.linalg.eigh(by_term / sum(g.pixels.weights.sum() for g in groups))
     tap_gains, tap_axes = np.linalg.eigh(by_tap)
-    gains = term_gains.clip(min=0)[:, None] * tap_gains.clip(min=0)[:, :, None] + penalty
+    gains = term_gains.clip(min=0)[:, None] * tap_gains.clip(min=0)[:, None] + penalty
 
     def inverse(residual: Floats) -> Floats:
-        turned = term_axes.T @ residual.reshape(shape) @ tap_axes
+        turned = term_axes.T @ residual.reshape(gains.shape) @ tap_axes
         return (term_axes @ (turned / gains) @ tap_axes.mT).ravel()
 
     return inverse

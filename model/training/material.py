@@ -29,6 +29,8 @@ _SHARES = {
 _SIZES = (1, 0.85, 0.7, 0.55)
 """Shrinking a picture first gives it the fine detail of a sharper source."""
 _LEAST_SIDE = 32
+_UNTOUCHED, _VARIED_SIZES, _STRETCHES = 0.2, (0.35, 0.95), (0.85, 1.15)
+_VARIED_SHARE_OF_TWICE = 24
 
 
 class Material(Protocol):
@@ -62,7 +64,7 @@ class Originals:
 
     def examples(self, scale: Scale, rng: np.random.Generator) -> Iterator[Example]:
         for tile in self.tiles:
-            picture = _resized(tile.large, rng.choice(_SIZES))
+            picture = self._variant(tile.large, rng)
             spare = np.subtract(picture.shape, (scale.y.numerator, scale.x.numerator))
             if spare.min() >= 0:
                 top, left = rng.integers(np.minimum(spare, 7) + 1)
@@ -71,10 +73,32 @@ class Originals:
     def plain_examples(self, rng: np.random.Generator) -> Iterator[Example]:
         return (self._degraded(tile.large, TWICE, rng) for tile in self.tiles)
 
+    def _variant(self, picture: NDArray[np.uint8], rng: np.random.Generator) -> NDArray[np.uint8]:
+        factor = rng.choice(_SIZES)
+        return _resized(picture, factor, factor)
+
     def _degraded(
         self, picture: NDArray[np.uint8], scale: Scale, rng: np.random.Generator
     ) -> Example:
         return self.degradations[rng.integers(len(self.degradations))].example(picture, scale, rng)
+
+
+class Varied(Originals):
+    """Turned and stretched as well, for a network, which could learn a few pictures by heart."""
+
+    @property
+    def shares(self) -> dict[Scale, float]:
+        return super().shares | {TWICE: _VARIED_SHARE_OF_TWICE}
+
+    def _variant(self, picture: NDArray[np.uint8], rng: np.random.Generator) -> NDArray[np.uint8]:
+        if rng.random() < _UNTOUCHED:
+            return picture
+        margin, (height, width) = sum(picture.shape) // 8, picture.shape
+        mirrored = Image.fromarray(np.pad(picture, margin, mode="symmetric"))
+        turned = np.asarray(mirrored.rotate(rng.uniform(0, 90), Image.Resampling.BICUBIC))
+        factor = rng.uniform(*_VARIED_SIZES)
+        stretch = rng.uniform(*_STRETCHES)
+        return _resized(turned[margin:, margin:][:height, :width], factor * stretch, factor)
 
 
 @dataclass(frozen=True)
@@ -102,8 +126,8 @@ class Matches:
         return iter(self.tiles)
 
 
-def _resized(picture: NDArray[np.uint8], factor: float) -> NDArray[np.uint8]:
-    height, width = (int(side * factor) for side in picture.shape)
-    if factor == 1 or min(height, width) < _LEAST_SIDE:
+def _resized(picture: NDArray[np.uint8], across: float, down: float) -> NDArray[np.uint8]:
+    height, width = int(picture.shape[0] * down), int(picture.shape[1] * across)
+    if across == down == 1 or min(height, width) < _LEAST_SIDE:
         return picture
     return resample(picture, Size(width, height), Image.Resampling.BICUBIC)

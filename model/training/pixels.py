@@ -6,11 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..bank import AnyStructure
 from ..basis import slot_basis
+from ..fold import fold, orient
 from ..geometry import Scale, Size
 from ..grid import Axis, Grid
-from ..lane import analyse
-from ..structure import Structure
+from ..lane import classify
+from ..network import Network
 from ..window import CENTRE, OFFSETS, windows
 from .folded import thin
 from .material import Material
@@ -19,6 +21,8 @@ from .pairs import Example, layout
 _MOST_PASSES = 8
 _SHARE_OF_A_PASS = 0.1
 """Pixels of one window tell much the same, so many thin passes beat one full one."""
+_NETWORK_DRAWS = 4
+"""A network has far more coefficients to fit. It draws more pixels, and thins them harder."""
 
 
 class Pixels(NamedTuple):
@@ -42,17 +46,18 @@ def group(
     material: Material,
     scale: Scale,
     count: int,
-    structure: Structure,
+    structure: AnyStructure,
     terms: NDArray[np.uint8],
     rng: np.random.Generator,
 ) -> Group | None:
-    """Draws up to `count` pixels and thins them. None, if the tiles are too small for `scale`."""
+    """About `count` pixels, thinned. None, if the tiles are too small for `scale`."""
     grid = Grid(Axis.exact(scale.x), Axis.exact(scale.y), shared=scale.x == scale.y)
     available = sum(tile.large.size for tile in material.tiles)
-    passes = min(_MOST_PASSES, ceil(count / available / _SHARE_OF_A_PASS))
-    share = min(1, count / available / passes)
+    draws = _NETWORK_DRAWS if isinstance(structure, Network) else 1
+    passes = min(draws * _MOST_PASSES, ceil(count / available / _SHARE_OF_A_PASS))
+    share = min(1, draws * count / available / passes)
     parts = [
-        _pixels(example, share, grid, structure, terms, rng)
+        _pixels(example, share, draws, grid, structure, terms, rng)
         for _ in range(passes)
         for example in material.examples(scale, rng)
     ]
@@ -65,8 +70,9 @@ def group(
 def _pixels(
     example: Example,
     share: float,
+    harder: int,
     grid: Grid,
-    structure: Structure,
+    structure: AnyStructure,
     terms: NDArray[np.uint8],
     rng: np.random.Generator,
 ) -> Pixels:
@@ -75,13 +81,15 @@ def _pixels(
     places = layout(Size.of(small.shape), example.scale, Size.of(large.shape))
     under, phase = (array.take(chosen) for array in places)
     window = windows(small).reshape(-1, len(OFFSETS)).T.take(under, axis=1).T
-    orientation, differences, classes = analyse(window, structure, terms)
+    orientation = orient(window)
+    differences = fold(window, orientation)
     down, across = np.divmod(phase, grid.x.steps)
-    kept, weights = thin(differences)
+    kept, weights = thin(differences, harder)
+    differences = differences[kept]
     return Pixels(
-        differences[kept],
+        differences,
         large.take(chosen[kept]).astype(np.int16) - window[kept, CENTRE],
         weights,
         grid.slot(across, down, orientation)[kept].astype(np.int16),
-        classes.T[kept].astype(np.uint8),
+        classify(differences, orientation.negate[kept], structure, terms).T.astype(np.uint8),
     )

@@ -7,8 +7,8 @@ from ..bank import (
     CORRECTION_FRACTION_BITS,
     DISTANCE_FRACTION_BITS,
     PROTOTYPE_FRACTION_BITS,
-    Bank,
     FilterClass,
+    PrototypeBank,
 )
 from ..basis import TERMS
 from ..features import code_levels
@@ -28,7 +28,7 @@ def squared_distances(prototypes: Floats, variances: Floats, bits: int) -> Float
     return ((code_levels(bits) - prototypes[..., None]) ** 2 / variances[..., None])[None]
 
 
-def classifier(terms: Floats, codes: NDArray[np.uint8], bits: int) -> Bank:
+def classifier(terms: Floats, codes: NDArray[np.uint8], bits: int) -> PrototypeBank:
     """A bank with no filters yet, whose tables decide on `codes` most nearly as `terms` do.
 
     `terms` is (comparator, class, feature, code).
@@ -91,5 +91,5 @@ def _parabolas(terms: Floats, levels: NDArray[np.integer]) -> Floats:
     return np.einsum("pl,kfl->pkf", np.linalg.pinv(levels[:, None] ** np.arange(3)), terms)
 
 
-def _bank(comparators: list[list[FilterClass]], bits: int) -> Bank:
-    return Bank(version=1, made_with={}, feature_bits=bits, comparators=comparators)
+def _bank(comparators: list[list[FilterClass]], bits: int) -> PrototypeBank:
+    return PrototypeBank(version=1, made_with={}, feature_bits=bits, comparators=comparators)

@@ -1,13 +1,13 @@
 """Everything that a training run depends on, beside its pictures."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from numbers import Real
-from typing import Literal
+from typing import Any, Literal
 
 from ..errors import UpsynthError
-from ..structure import Structure
+from ..structure import NETWORK_LIMITS, Structure
 
-METHODS = ("joint", "coupled")
+METHODS = ("joint", "coupled", "network")
 UPDATES = ("mean", "median")
 KERNELS = ("bicubic", "bilinear", "box", "hamming", "lanczos", "nearest")
 
@@ -20,16 +20,29 @@ _LIMITS = {
     "drawings": (0, 200),
 }
 
+PROTOTYPE_SHAPE = asdict(Structure())
+NETWORK_SHAPE = {
+    "classes": 16,
+    "comparators": 8,
+    "features": 48,
+    "fan_in": 16,
+    "projection_terms": 4,
+}
+_BY_METHOD: Any = None
+"""Stands for the value in the method's shape."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     """Each example takes one value at random from each of `blur`, `kernel`, `noise` and `jpeg`."""
 
-    method: Literal["joint", "coupled"] = "joint"
-    classes: int = Structure.classes
-    comparators: int = Structure.comparators
-    features: int = Structure.features
-    feature_bits: int = Structure.feature_bits
+    method: Literal["joint", "coupled", "network"] = "joint"
+    classes: int = _BY_METHOD
+    comparators: int = _BY_METHOD
+    features: int = _BY_METHOD
+    feature_bits: int = _BY_METHOD
+    fan_in: int = _BY_METHOD
+    projection_terms: int = _BY_METHOD
     seed: int = 0
     samples: int = 4_000_000
     steps: int = 40_000
@@ -51,11 +64,21 @@ class Settings:
         check_choice("update", self.update, UPDATES)
         for name, limits in _LIMITS.items():
             check_range(name, getattr(self, name), *limits)
-        if self.structure.comparators > 1 and self.method == "coupled":
+        shape = NETWORK_SHAPE if self.method == "network" else PROTOTYPE_SHAPE
+        for name in PROTOTYPE_SHAPE | NETWORK_SHAPE:
+            if getattr(self, name) is None:
+                object.__setattr__(self, name, shape.get(name))
+            elif name not in shape:
+                raise UpsynthError(f"the {self.method} method takes no {name}")
+        if self.method == "network":
+            for name, limits in NETWORK_LIMITS.items():
+                check_range(name, getattr(self, name), *limits)
+        elif self.structure.comparators > 1 and self.method == "coupled":
             raise UpsynthError("the coupled method trains one comparator; use the joint method")
 
     @property
     def structure(self) -> Structure:
+        """Of a bank of prototypes."""
         return Structure(self.classes, self.comparators, self.features, self.feature_bits)
 
 

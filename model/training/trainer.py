@@ -12,15 +12,17 @@ from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-from ..bank import FILTER_FRACTION_BITS, Bank
+from ..bank import FILTER_FRACTION_BITS, AnyStructure, Bank, NetworkBank, PrototypeBank
 from ..errors import UpsynthError
 from ..features import code_levels
-from ..tables import distance_terms
+from ..tables import NO_TERMS, distance_terms
 from . import coupled, joint, sources, tiles
 from .degradation import Degradation
+from .descent import step_count
 from .filters import fit_filters, round_count
 from .folded import folded_sample
-from .material import Matches, Material, Originals
+from .material import Matches, Material, Originals, Varied
+from .network import learn_network
 from .pairs import select
 from .pixels import group
 from .prototypes import classifier, squared_distances
@@ -55,17 +57,17 @@ def train(
     # The matrices are small, and more threads would only make the sums' order vary.
     with threadpool_limits(1):
         material, held_out = _material(pictures, small, settings, rng, bar)
-        bank = _learn_classes(material, settings, rng, bar)
-        filters = _learn_filters(material, bank, settings, rng, bar)
-        bank = _with_filters(bank, filters)
+        learn = _network_bank if settings.method == "network" else _prototype_bank
+        bank = learn(material, settings, rng, bar)
         validation = validate(bank, held_out.plain_examples(np.random.default_rng(0)))
+    given = asdict(settings).items()
     made_with = {
-        **{k: list(v) if isinstance(v, tuple) else v for k, v in asdict(settings).items()},
+        **{k: list(v) if isinstance(v, tuple) else v for k, v in given if v is not None},
         "own_pairs": small is not None,
         "pixels": sum(tile.large.size for tile in material.tiles),
         "validation": validation,
     }
-    return Bank.model_validate({**bank.model_dump(), "made_with": made_with})
+    return bank.model_validate({**bank.model_dump(), "made_with": made_with})
 
 
 def _material(
@@ -89,7 +91,9 @@ def _material(
         return learn, held_out
     if small is None:
         examples = sources.originals(sources.expand(pictures))
-        kind = partial(Originals, degradations=degradations)
+        kind = partial(
+            Varied if settings.method == "network" else Originals, degradations=degradations
+        )
     elif degradations != [Degradation()]:
         raise UpsynthError("your own small pictures take no blur, kernel, noise or jpeg")
     else:
@@ -104,13 +108,37 @@ def _material(
     return kind(learn), kind(held_out)
 
 
-def _learn_classes(
+def _network_bank(
     material: Material, settings: Settings, rng: np.random.Generator, bar: Bar
 ) -> Bank:
+    data = folded_sample(material, None, settings.samples, rng)
+    steps = step_count(data, settings.steps)
+    with bar(total=steps, desc="network", unit=" steps") as shown:
+        network = learn_network(data, settings, steps, rng, shown.update)
+    del data
+    [base, *_], *filters = _learn_filters(material, network, NO_TERMS, settings, rng, bar)
+    return NetworkBank(version=2, made_with={}, network=network, base=base, filters=filters)
+
+
+def _prototype_bank(
+    material: Material, settings: Settings, rng: np.random.Generator, bar: Bar
+) -> Bank:
+    bank = _learn_prototypes(material, settings, rng, bar)
+    filters = _learn_filters(material, bank.structure, distance_terms(bank), settings, rng, bar)
+    comparators = [
+        [member.model_copy(update={"filter": taps}) for member, taps in zip(*both, strict=True)]
+        for both in zip(bank.comparators, filters, strict=True)
+    ]
+    return bank.model_copy(update={"comparators": comparators})
+
+
+def _learn_prototypes(
+    material: Material, settings: Settings, rng: np.random.Generator, bar: Bar
+) -> PrototypeBank:
     structure = settings.structure
     if settings.method == "joint":
         data = folded_sample(material, structure, settings.samples, rng)
-        steps = joint.step_count(data, settings.steps)
+        steps = step_count(data, settings.steps)
         with bar(total=steps, desc="classes", unit=" steps") as shown:
             distances = joint.learn_distances(data, structure, steps, rng, shown.update)
     else:
@@ -134,9 +162,15 @@ def _learn_classes(
 
 
 def _learn_filters(
-    material: Material, bank: Bank, settings: Settings, rng: np.random.Generator, bar: Bar
-) -> NDArray[np.floating]:
-    structure, terms, shares = bank.structure, distance_terms(bank), material.shares
+    material: Material,
+    structure: AnyStructure,
+    terms: NDArray[np.uint8],
+    settings: Settings,
+    rng: np.random.Generator,
+    bar: Bar,
+) -> list:
+    """As `fit_filters`, in a bank's integers."""
+    shares = material.shares
     per_share = 4 * settings.samples / sum(shares.values())
     groups = [
         group(material, scale, ceil(share * per_share), structure, terms, rng)
@@ -148,14 +182,6 @@ def _learn_filters(
     repeats = max(1, sum(len(each.pixels.targets) for each in groups) / patches)
     caution = repeats * (1 + _AMPLE_PATCHES / patches)
     with bar(total=round_count(structure), desc="filters", unit=" rounds") as shown:
-        return fit_filters(groups, structure, settings.tikhonov * caution, shown.update)
-
-
-def _with_filters(bank: Bank, filters: NDArray[np.floating]) -> Bank:
+        filters = fit_filters(groups, structure, settings.tikhonov * caution, shown.update)
     bounded = filters.clip(-_LARGEST_COEFFICIENT, _LARGEST_COEFFICIENT)
-    rounded = np.rint(bounded * (1 << FILTER_FRACTION_BITS)).astype(np.int64).tolist()
-    comparators = [
-        [member.model_copy(update={"filter": taps}) for member, taps in zip(*both, strict=True)]
-        for both in zip(bank.comparators, rounded, strict=True)
-    ]
-    return bank.model_copy(update={"comparators": comparators})
+    return np.rint(bounded * (1 << FILTER_FRACTION_BITS)).astype(np.int64).tolist()

@@ -4,7 +4,7 @@ from numpy.testing import assert_array_equal
 from PIL import Image
 from upsynth.model import inspection, load_bank
 from upsynth.model.lane import analyse
-from upsynth.model.random_bank import random_bank
+from upsynth.model.random_bank import random_bank, random_network
 from upsynth.model.structure import Structure
 from upsynth.model.tables import distance_terms
 from upsynth.model.window import windows
@@ -16,7 +16,14 @@ def test_it_draws_a_shipped_bank_without_a_picture(upsynth, tmp_path):
         assert len(figure.getcolors(1 << 24)) > 1000
 
 
-@pytest.mark.parametrize("structure", [Structure(1, 1, 1), Structure(20, 2, 24, 5)])
+@pytest.mark.parametrize(
+    "structure",
+    [
+        Structure(1, 1, 1),
+        Structure(20, 2, 24, 5),
+        random_network(np.random.default_rng(0), 16, 2, 30, 16),
+    ],
+)
 def test_it_draws_any_bank_and_refuses_by_name(structure, upsynth, rng, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     random_bank(rng, structure).save("bank.json")

@@ -142,8 +142,10 @@ def test_a_fixed_core_needs_no_writes(options):
 
 
 @pytest.mark.slow
-def test_several_comparators_load_and_match_model():
-    total = soak_total(general_config(Format.GREY, load_bank("photo-max").structure), frames=150)
+@pytest.mark.parametrize("bank", [None, "photo-max"])
+def test_several_comparators_load_and_match_model(bank):
+    structure = load_bank(bank).structure if bank else Structure(3, 3, 5, feature_bits=5)
+    total = soak_total(general_config(Format.GREY, structure), frames=150)
     assert total["table loads"]
 
 

@@ -6,9 +6,11 @@ from upsynth.hw.lane import Lane
 from upsynth.model.geometry import Size
 from upsynth.model.golden import render
 from upsynth.model.position import positions
-from upsynth.model.random_bank import random_bank
+from upsynth.model.random_bank import random_bank, random_network
 from upsynth.model.structure import Structure
 from upsynth.model.window import windows
+
+NETWORK = random_network(np.random.default_rng(0), 16, comparators=3, features=6, most_terms=3)
 
 
 @pytest.mark.parametrize(
@@ -18,6 +20,8 @@ from upsynth.model.window import windows
         (Structure(), Size(6, 4)),
         (Structure(classes=1), Size(9, 12)),
         (Structure(3, comparators=3, features=20, feature_bits=5), Size(9, 12)),
+        (NETWORK, Size(12, 8)),
+        (NETWORK, Size(17, 11)),
     ],
     ids=str,
 )
@@ -27,8 +31,14 @@ def test_matches_model(run_stage, structure, target, rng):
     config = Config(format="grey", input=source, output=target, bank=bank, fixed=True)
     picture = rng.integers(60, 200, source[::-1], dtype=np.uint8)
     x, y = positions(source.width, target.width), positions(source.height, target.height)
-    grid = config.tables.grid
-    fields = [(axis.steps, axis.on_edges) for axis in (grid.x, grid.y)] + [grid.transposed_base]
+    fields = [
+        [
+            *((axis.steps, axis.on_edges) for axis in (each.grid.x, each.grid.y)),
+            each.grid.transposed_base,
+        ]
+        for each in (config.tables, config.tables.base)
+        if each
+    ]
     pixels = run_stage(
         Lane(config),
         window=windows(picture)[np.ix_(y.centre, x.centre)].reshape(-1, 25),

@@ -6,8 +6,8 @@ from upsynth.hw.primitives import Primitives
 from upsynth.model.mac import mac
 
 
-@pytest.mark.parametrize("bits", [9, 12])
-def test_matches_model(run_stage, bits, rng):
+@pytest.mark.parametrize(("bits", "fraction_bits"), [(9, 8), (12, 8), (15, 10)])
+def test_matches_model(run_stage, bits, fraction_bits, rng):
     limit = 1 << bits - 1
     centre = rng.integers(0, 256, 200)
     differences = rng.integers(-255, 256, (200, 24), dtype=np.int16)
@@ -16,4 +16,5 @@ def test_matches_model(run_stage, bits, rng):
     coefficients[:4] = [[-limit], [limit - 1], [-limit], [limit - 1]]
     coefficients = coefficients.astype(np.int16)
     inputs = {"centre": centre, "differences": differences, "coefficients": coefficients}
-    assert_array_equal(run_stage(Mac(bits, Primitives()), **inputs), mac(**inputs))
+    made = run_stage(Mac(bits, fraction_bits, Primitives()), **inputs)
+    assert_array_equal(made, mac(**inputs, fraction_bits=fraction_bits))

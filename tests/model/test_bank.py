@@ -1,24 +1,31 @@
 import json
+from functools import reduce
+from operator import getitem
 
 import numpy as np
 import pytest
 from upsynth.model.bank import load_bank, shipped_banks
 from upsynth.model.errors import UpsynthError
-from upsynth.model.random_bank import random_bank
+from upsynth.model.random_bank import random_bank, random_network
 from upsynth.model.structure import Structure
 
 BANK = random_bank(np.random.default_rng(0), Structure(3, 2))
+NETWORK_BANK = random_bank(
+    np.random.default_rng(0), random_network(np.random.default_rng(0), 3, 2, 4, 2)
+)
 
 
-def test_a_bank_survives_its_file(tmp_path):
-    BANK.save(tmp_path / "bank.json")
-    assert load_bank(tmp_path / "bank.json") == BANK
+@pytest.mark.parametrize("bank", [BANK, NETWORK_BANK])
+def test_a_bank_survives_its_file(bank, tmp_path):
+    bank.save(tmp_path / "bank.json")
+    assert load_bank(tmp_path / "bank.json") == bank
 
 
-def test_a_bank_survives_a_windows_editor(tmp_path):
-    text = json.dumps(BANK.model_dump(), indent=1, sort_keys=True)
+@pytest.mark.parametrize("bank", [BANK, NETWORK_BANK])
+def test_a_bank_survives_a_windows_editor(bank, tmp_path):
+    text = json.dumps(bank.model_dump(), indent=1, sort_keys=True)
     (tmp_path / "bank.json").write_text(text, encoding="utf-8-sig", newline="\r\n")
-    assert load_bank(tmp_path / "bank.json") == BANK
+    assert load_bank(tmp_path / "bank.json") == bank
 
 
 @pytest.mark.parametrize("name", shipped_banks())
@@ -29,7 +36,9 @@ def test_shipped_banks_say_how_they_were_made(name):
 @pytest.mark.parametrize(
     ("spoil", "named"),
     [
-        (lambda bank: bank.update(version=2, comparators=None), "version is 2"),
+        (lambda bank: bank.update(version=3, comparators=None), "version is 3"),
+        (lambda bank: bank.update(version="1"), 'version is "1"'),
+        (lambda bank: bank.pop("version"), "version: Field required"),
         (lambda bank: bank.pop("feature_bits"), "feature_bits"),
         (lambda bank: bank.update(feature_bits=9), "feature_bits must be 4 to 5"),
         (lambda bank: bank.update(colour=1), "colour"),
@@ -43,6 +52,31 @@ def test_shipped_banks_say_how_they_were_made(name):
 def test_a_wrong_file_names_the_field(spoil, named, tmp_path):
     fields = BANK.model_dump()
     spoil(fields)
+    (tmp_path / "bank.json").write_text(json.dumps(fields))
+    with pytest.raises(UpsynthError, match=named):
+        load_bank(tmp_path / "bank.json")
+
+
+@pytest.mark.parametrize(
+    ("place", "value", "named"),
+    [
+        ("network.classes", 1, "classes must be 2 to 64"),
+        ("network.classes", 4, "filters must be 2 lists of 4"),
+        ("network.projections.1.terms.0.0", 86, "projections.1.terms.0.0"),
+        ("network.projections.1.terms.0.1", 3, "projections.1.terms.0.1: a weight must be"),
+        ("network.projections.1.terms.0.1", -256, "a weight must be"),
+        ("network.projections.1.terms", [], "projections.1.terms"),
+        ("network.scores.1.terms.0.0", 4, "scores.1.terms must name different projections"),
+        ("network.scores.1.terms.0.0", -1, "scores.1.terms must name"),
+        ("network.scores.1.terms", [[0, [0] * 16]] * 2, "scores.1.terms must name"),
+        ("network.scores.0.terms.0.1.15", 256, "scores.0.terms.0.1.15"),
+        ("base.21", [0], "base.21"),
+    ],
+)
+def test_a_wrong_network_names_the_field(place, value, named, tmp_path):
+    fields = json.loads(NETWORK_BANK.model_dump_json())
+    *path, last = (int(step) if step.isdigit() else step for step in place.split("."))
+    reduce(getitem, path, fields)[last] = value
     (tmp_path / "bank.json").write_text(json.dumps(fields))
     with pytest.raises(UpsynthError, match=named):
         load_bank(tmp_path / "bank.json")

@@ -14,13 +14,17 @@ from upsynth.model.features import THRESHOLDS
 from upsynth.model.formats import Format
 from upsynth.model.geometry import Scale, Size
 from upsynth.model.golden import render
-from upsynth.model.random_bank import random_bank
+from upsynth.model.network import Network
+from upsynth.model.random_bank import random_bank, random_network
 from upsynth.model.structure import Structure
 from upsynth.model.tables import quantise
 from upsynth.model.window import TAPS
 
 HALF = Fraction(1, 2)
 BANK = random_bank(np.random.default_rng(1), Structure())
+NETWORK_BANK = random_bank(
+    np.random.default_rng(1), random_network(np.random.default_rng(1), 4, 2, 3, 2)
+)
 
 
 def sample(plane, y, x):
@@ -42,30 +46,63 @@ def synthesised(plane, y, x, tables):
     gx = sum(c * (2 - abs(r)) * d[r, c] for r, c in TAPS[:8])
     gy = sum(r * (2 - abs(c)) * d[r, c] for r, c in TAPS[:8])
 
-    grid = tables.grid
-    u, v, across = nearest_phase(grid.x, x), nearest_phase(grid.y, y), grid.x.count
-    base = 0
-    if (gx < 0) != negate:
-        d, u = {(r, c): d[r, -c] for r, c in d}, grid.x.count - 1 - u
-    if (gy < 0) != negate:
-        d, v = {(r, c): d[-r, c] for r, c in d}, grid.y.count - 1 - v
-    if (gx + gy < 0) != (gx - gy < 0):
-        d, u, v = {(r, c): d[c, r] for r, c in d}, v, u
-        across, base = grid.y.count, grid.transposed_base
+    mirror_x, mirror_y = (gx < 0) != negate, (gy < 0) != negate
+    transpose = (gx + gy < 0) != (gx - gy < 0)
+    if mirror_x:
+        d = {(r, c): d[r, -c] for r, c in d}
+    if mirror_y:
+        d = {(r, c): d[-r, c] for r, c in d}
+    if transpose:
+        d = {(r, c): d[c, r] for r, c in d}
 
+    def slot(grid):
+        u, v = nearest_phase(grid.x, x), nearest_phase(grid.y, y)
+        u, v = grid.x.count - 1 - u if mirror_x else u, grid.y.count - 1 - v if mirror_y else v
+        return grid.transposed_base + u * grid.y.count + v if transpose else v * grid.x.count + u
+
+    structure = tables.structure
+    if isinstance(structure, Network):
+        classes, one = ranked(d, structure), 1024
+        words = [tables.base.filters[slot(tables.base.grid)]]
+    else:
+        classes, one, words = nearest_prototypes(d, negate, tables), 256, []
+    first = slot(tables.grid) * structure.classes
+    words += [filters[first + k] for filters, k in zip(tables.filters, classes, strict=True)]
+    total = sum(c * d[tap] for word in words for c, tap in zip(word.tolist(), TAPS, strict=True))
+    return clamp(centre + floor(Fraction(total, one) + HALF))
+
+
+def nearest_prototypes(d, negate, tables):
     structure = tables.structure
     codes = [
         sum(abs(d[tap]) >= step for step in THRESHOLDS[structure.feature_bits])
         + ((d[tap] < 0) != negate) * 2 ** (structure.feature_bits - 1)
         for tap in TAPS[: structure.features]
     ]
-    total = 0
-    for terms, filters in zip(tables.terms, tables.filters, strict=True):
+    for terms in tables.terms:
         words = [terms[feature, code].tolist() for feature, code in enumerate(codes)]
         distances = [sum(column) for column in zip(*words, strict=True)]
-        word = (base + v * across + u) * structure.classes + distances.index(min(distances))
-        total += sum(c * d[tap] for c, tap in zip(filters[word].tolist(), TAPS, strict=True))
-    return clamp(centre + floor(Fraction(total, 256) + HALF))
+        yield distances.index(min(distances))
+
+
+def ranked(d, network):
+    """As docs/banks.md gives it."""
+    p = [[d.get((r, c), 0) for c in range(-2, 3)] for r in range(-2, 3)]
+    derivatives = [
+        *(p[r][c + 1] - p[r][c] for r in range(5) for c in range(4)),
+        *(p[r + 1][c] - p[r][c] for r in range(4) for c in range(5)),
+        *(p[r][c] - 2 * p[r][c + 1] + p[r][c + 2] for r in range(5) for c in range(3)),
+        *(p[r][c] - 2 * p[r + 1][c] + p[r + 2][c] for r in range(3) for c in range(5)),
+        *(p[r][c] - p[r][c + 1] - p[r + 1][c] + p[r + 1][c + 1] for r, c in np.ndindex(4, 4)),
+    ]
+    ladder = (1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 20, 24, 32, 40, 48)
+    levels = []
+    for projection in network.projections:
+        value = sum(w * derivatives[k] for k, w in projection.terms) // 2**projection.shift
+        levels.append(sum(max(value, -1 - value) >= step for step in ladder))
+    for score in network.scores:
+        total = score.bias + sum(table[levels[k]] for k, table in score.terms)
+        yield min(max(total // 16, 0), network.classes - 1)
 
 
 def interpolated(plane, y, x):
@@ -159,6 +196,17 @@ def test_equals_the_reference_for_any_bank(structure, gain, rng):
     assert_array_equal(render(picture, size, tables), expected)
 
 
+@pytest.mark.parametrize("gain", [0.03, 10])
+@pytest.mark.parametrize("shape", [(2, 1, 1, 1), (11, 3, 9, 5), (16, 32, 40, 16)])
+def test_equals_the_reference_for_any_network(shape, gain, rng):
+    source, size = Size(9, 10), Size(20, 15)
+    picture = textured(rng, source, Format.GREY)
+    tables = tables_for(source, size, random_bank(rng, random_network(rng, *shape), gain), depth=99)
+    assert tables.base.grid != tables.grid
+    expected = reference(picture, size, tables, Format.GREY, split=0)
+    assert_array_equal(render(picture, size, tables), expected)
+
+
 @given(jobs(), st.sampled_from(["exact", "general", "none"]), st.integers(0, 30))
 def test_equals_the_reference_at_tiny_sizes(job, kind, split):
     format, source, size = job
@@ -217,13 +265,14 @@ def test_422_chroma_is_sited_on_even_columns(width):
 
 @pytest.mark.parametrize("length", [(853, 1919), (1280, 1920), (1000, 1001)])
 @pytest.mark.parametrize("axis", [0, 1])
-def test_there_is_no_shift_or_drift(length, axis):
+@pytest.mark.parametrize("bank", [BANK, NETWORK_BANK], ids=["prototypes", "network"])
+def test_there_is_no_shift_or_drift(length, axis, bank):
     """Soft tables are bilinear, so they must follow a triangle wave to the end of a long line."""
     source, target = length
     wave = (np.abs(np.arange(source) % 50 - 25) * 10).astype(np.uint8)
     picture = np.expand_dims(wave, 1 - axis)
     size = Size(target, 1) if axis else Size(1, target)
-    result = render(picture, size, tables_for(Size.of(picture.shape), size, sharpness=0))
+    result = render(picture, size, tables_for(Size.of(picture.shape), size, bank, sharpness=0))
     sites = (np.arange(target) + 0.5) * source / target - 0.5
     assert_allclose(result.ravel(), np.interp(sites, np.arange(source), wave), atol=0.75)
 

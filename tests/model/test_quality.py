@@ -71,9 +71,12 @@ def lumas(folder):
         ("photo", "set14", "2", 32.03),
         ("photo", "b100", "2", 30.94),
         ("photo", "set14", "1.5", 35.0),
-        ("photo-max", "set5", "2", 36.40),
-        ("photo-max", "set14", "2", 32.20),
-        ("photo-max", "b100", "2", 31.10),
+        ("photo-plus", "set5", "2", 36.54),
+        ("photo-plus", "set14", "2", 32.28),
+        ("photo-plus", "b100", "2", 31.21),
+        ("photo-max", "set5", "2", 36.67),
+        ("photo-max", "set14", "2", 32.43),
+        ("photo-max", "b100", "2", 31.37),
     ],
 )
 def test_luma(data, bank, name, scale, least):
@@ -93,7 +96,7 @@ def test_rgb_channels(data, name, least):
 
 
 @pytest.mark.quality
-@pytest.mark.parametrize("bank", ["photo", "photo-max"])
+@pytest.mark.parametrize("bank", ["photo", "photo-plus", "photo-max"])
 @pytest.mark.parametrize(
     ("scale", "least"),
     [

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from upsynth.model.bank import Bank, load_bank
+from upsynth.model.bank import PrototypeBank, load_bank
 from upsynth.model.basis import basis
 from upsynth.model.errors import UpsynthError
 from upsynth.model.geometry import Scale, Size
@@ -27,7 +27,7 @@ def test_the_most_extreme_bank_is_clamped_and_does_not_wrap(rng):
     for member, sign in zip(fields["comparators"][0], (1, -1), strict=True):
         member.update(prototype=[sign << 15] * 12, weights=[1 << 24] * 12, bias=sign << 56)
         member["filter"] = [[sign << 24] * 24] + [[0] * 24] * 21
-    tables = quantise(Bank.model_validate(fields), Scale.parse("4x1"))
+    tables = quantise(PrototypeBank.model_validate(fields), Scale.parse("4x1"))
     assert (tables.terms == [127, 0]).all()
     assert (tables.filters.reshape(-1, 2, 24) == [[255], [-256]]).all()
 

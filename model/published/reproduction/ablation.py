@@ -15,8 +15,9 @@ from ...nearest import nearest
 from ...scoring import shrink
 from ...structure import Structure
 from ...training.coupled import class_filters
+from ...training.descent import step_count
 from ...training.folded import Folded, thin
-from ...training.joint import learn_distances, step_count
+from ...training.joint import learn_distances
 from ...training.material import TWICE
 from ...training.pairs import Pairs
 from ...training.settings import Settings

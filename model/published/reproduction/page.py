@@ -23,7 +23,7 @@ from .comparison import Comparison, compare
 from .experiments import BLURS, Experiments, experiment
 from .sets import CLAIMS_SET, TEST_SETS, TRAINING_SET, read_set
 
-_PHOTO_BANKS = ("photo", "photo-max")
+_PHOTO_BANKS = ("photo", "photo-plus", "photo-max")
 
 
 class Measurements(NamedTuple):

@@ -17,7 +17,7 @@ from upsynth.boards.demo.script import demo_tables
 from upsynth.hw.pipeline import delay
 from upsynth.hw.primitives import Primitives
 from upsynth.hw.raster.modeline import Modeline, Sweep
-from upsynth.hw.table_image import FILTER_BITS, table_image
+from upsynth.hw.table_image import filter_bits, table_image
 from upsynth.model.formats import Format
 from upsynth.model.random_bank import random_bank
 from upsynth.model.structure import Structure
@@ -35,7 +35,7 @@ class Planted(Primitives):
         self._on, self._bit, self._word = fault[0], fault[1:9], fault[9:]
 
     def block_ram(self, ports):
-        if ports.width != FILTER_BITS:
+        if ports.width != filter_bits(Structure()):
             return super().block_ram(ports)
         m, outer = Module(), ports.o
         ports.o = Signal.like(outer)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from upsynth.model.bank import PROTOTYPE_FRACTION_BITS, Bank, load_bank
+from upsynth.model.bank import PROTOTYPE_FRACTION_BITS, PrototypeBank, load_bank
 from upsynth.model.errors import UpsynthError
 from upsynth.model.features import code_levels
 from upsynth.model.nearest import distances, nearest
@@ -43,5 +43,5 @@ def test_corrections_run_from_the_most_negative_level_in_sixteenths():
     fields = load_bank().model_dump()
     plain = fields["comparators"][0][0] | {"prototype": [0], "weights": [0], "bias": 0}
     classes = [plain | {"corrections": c} for c in ([], [list(range(0, 240, 16))])]
-    terms = distance_terms(Bank.model_validate(fields | {"comparators": [classes]}))
+    terms = distance_terms(PrototypeBank.model_validate(fields | {"comparators": [classes]}))
     assert terms[0, 0, :, 1].tolist() == (code_levels(4) + 7).tolist()

@@ -52,6 +52,15 @@ def test_the_seed_decides_the_bank(joint):
     assert train(SEEN, seed=1, **QUICK).comparators != joint.comparators
 
 
+def test_a_network_beats_prototypes():
+    ample = {"pictures": camera()[40:340, 120:420], "samples": 250_000, "steps": 2000}
+    network = train(method="network", comparators=4, features=16, fan_in=10, **ample)
+    assert {len(score.terms) for score in network.structure.scores} == {10}
+    prototypes = train(**ample)
+    for text in ("2", "9/4"):
+        assert gain(network, text) > gain(prototypes, text) + 0.05
+
+
 def test_several_comparators():
     bank = train(SEEN, comparators=3, classes=4, features=20, feature_bits=5, **QUICK)
     assert bank.structure == Structure(4, 3, 20, 5)
@@ -66,8 +75,10 @@ def test_several_comparators():
         (np.indices((90, 90), np.uint8)[1], "joint"),
         (np.indices((90, 90), np.uint8)[1] // 45 * 255, "joint"),
         (SEEN[80:88, 80:88], "joint"),
+        (np.zeros((40, 40), np.uint8), "network"),
+        (SEEN[80:88, 80:88], "network"),
     ],
-    ids=["flat", "flat coupled", "ramp", "one edge", "8x8"],
+    ids=["flat", "flat coupled", "ramp", "one edge", "8x8", "flat network", "8x8 network"],
 )
 @pytest.mark.filterwarnings("error")
 def test_next_to_no_evidence_still_beats_bicubic(picture, method):
