@@ -1,13 +1,13 @@
-"""The ECP5's multiplier and block RAM, with the registers that synthesis does not infer.
+"""The ECP5's LUT, and its multiplier and block RAM with the registers that Yosys does not infer.
 
-No open simulation model covers these cells. The tests hold their wiring to what Yosys makes of the
+No open simulation model covers the last two. The tests hold their wiring to what Yosys makes of the
 portable forms.
 """
 
 from collections.abc import Sequence
 from typing import Any
 
-from amaranth import C, Cat, ClockSignal, Instance, Module, Signal, signed
+from amaranth import C, Cat, ClockSignal, Const, Instance, Module, Signal, signed
 
 from ..hw.primitives import BlockRam, Multiplier, Primitives
 
@@ -40,6 +40,15 @@ class Ecp5(Primitives):
             i_SOURCEB=C(0),
         )
         return m
+
+    def look_up(self, m: Module, table: Sequence[int], index: Any) -> Any:
+        """One LUT a bit. Yosys would chain some of them through those of other tables."""
+        entry = Signal(range(max(*table, 1) + 1))
+        for k, bit in enumerate(entry):
+            column = Cat(C(value >> k & 1, 1) for value in table)
+            inputs = (("i", pin, wire) for pin, wire in zip("ABCD", index, strict=True))
+            m.submodules += Instance("LUT4", *inputs, p_INIT=Const.cast(column), o_Z=bit)
+        return entry
 
     def block_ram(self, ports: BlockRam) -> Module:
         m = Module()

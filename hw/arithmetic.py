@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from amaranth import C, Cat, Module, Mux, signed
-from amaranth.utils import ceil_log2
+from amaranth.utils import bits_for, ceil_log2
 
 from .pipeline import register
 
@@ -88,3 +88,9 @@ def pipelined_equal(m: Module, a: Any, b: Any) -> Any:
 def clamp(value: Any, bits: int) -> Any:
     """A signed value, limited to an unsigned width."""
     return Mux(value[-1], 0, Mux(value[bits:].any(), (1 << bits) - 1, value[:bits]))
+
+
+def look_up(table: Sequence[int], index: Any) -> Any:
+    """An entry of a constant table of bytes, no wider than the largest."""
+    packed = C(int.from_bytes(bytes(table), "little"), 8 * len(table))
+    return packed.bit_select(index << 3, bits_for(max(*table, 1)))

@@ -68,7 +68,7 @@ class ByNetwork(wiring.Component):
     """It has nothing to write, and magnitudes need no negation."""
 
     def __init__(self, config: Config, network: Network) -> None:
-        self._levels, self._ranks = Levels(network), Ranks(network)
+        self._levels, self._ranks = Levels(network), Ranks(network, config.primitives)
         self.latency = self._levels.latency + self._ranks.latency
         super().__init__(_ports(config))
 

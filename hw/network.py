@@ -1,6 +1,5 @@
 """The stages of a network, from the folded differences to each comparator's class."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from amaranth import C, Cat, Module, Mux, signed
@@ -20,9 +19,10 @@ from ..model.network import (
 )
 from ..model.structure import PIXEL_BITS
 from ..model.window import TAPS
-from .arithmetic import clamp, pipelined_sum, sum_latency, weighted_latency, weighted_sum
+from .arithmetic import clamp, look_up, pipelined_sum, sum_latency, weighted_latency, weighted_sum
 from .fold import DIFFERENCES
 from .pipeline import delay, register
+from .primitives import Primitives
 
 _FIRST = signed(PIXEL_BITS + 1)
 _SECOND = signed(PIXEL_BITS + 2)
@@ -67,8 +67,8 @@ class Levels(wiring.Component):
 class Ranks(wiring.Component):
     """The class of every comparator: the whole part of its score, clamped."""
 
-    def __init__(self, network: Network) -> None:
-        self._network = network
+    def __init__(self, network: Network, primitives: Primitives) -> None:
+        self._network, self._primitives = network, primitives
         self._summed = sum_latency(max(len(score.terms) for score in network.scores))
         self.latency = 1 + self._summed + 2
         classes = data.ArrayLayout(range(network.classes), network.comparators)
@@ -88,7 +88,8 @@ class Ranks(wiring.Component):
 
     def _sum(self, m: Module, score: Score) -> Any:
         terms = [
-            register(m, _look_up(table, self.i[projection])) for projection, table in score.terms
+            register(m, self._primitives.look_up(m, table, self.i[projection]))
+            for projection, table in score.terms
         ]
         total = pipelined_sum(m, terms)[: bits_for(1 + sum(max(table) for _, table in score.terms))]
         return delay(m, total, self._summed - sum_latency(len(terms)))
@@ -103,11 +104,5 @@ def _level(m: Module, value: Any) -> Any:
     folded = value.as_unsigned() ^ value[-1].replicate(len(value))
     magnitude = register(m, Cat(folded, C(0, MAGNITUDE_BITS))[:MAGNITUDE_BITS])
     saturated = register(m, folded[MAGNITUDE_BITS:].any())
-    level = Mux(magnitude[3:].any(), _look_up(LEVEL_OF[::4].tolist(), magnitude[2:]), magnitude[:3])
+    level = Mux(magnitude[3:].any(), look_up(LEVEL_OF[::4].tolist(), magnitude[2:]), magnitude[:3])
     return register(m, Mux(saturated, LEVELS - 1, level))
-
-
-def _look_up(table: Sequence[int], index: Any) -> Any:
-    """A constant table of bytes, no wider than it need be."""
-    packed = C(int.from_bytes(bytes(table), "little"), 8 * len(table))
-    return packed.bit_select(index << 3, bits_for(max(*table, 1)))

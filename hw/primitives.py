@@ -1,4 +1,4 @@
-"""The two cells that synthesis does not infer at full speed, in their portable forms."""
+"""The cells that synthesis does not infer at full speed, in their portable forms."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,6 +8,7 @@ from amaranth.lib import wiring
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
+from .arithmetic import look_up
 from .pipeline import delay, drive, register
 
 MAX_RAM_DEPTH = 16384
@@ -21,6 +22,10 @@ class Primitives:
         product = register(m, ports.a) * register(m, ports.b)
         m.d.comb += ports.o.eq(delay(m, product, ports.latency - 1))
         return m
+
+    def look_up(self, m: Module, table: Sequence[int], index: Any) -> Any:
+        """An entry of a constant table of 16 bytes, within the clock."""
+        return look_up(table, index)
 
     def block_ram(self, ports: "BlockRam") -> Module:
         m = Module()

@@ -3,10 +3,12 @@
 import json
 
 import pytest
+from amaranth import Module, Signal
 from amaranth.back import rtlil
 from upsynth.boards.ecp5 import Ecp5
 from upsynth.boards.flow import NETLIST, synthesise
 from upsynth.hw.primitives import BlockRam, Multiplier, Primitives
+from upsynth.hw.yosys import run_yosys
 
 pytestmark = pytest.mark.slow
 
@@ -64,3 +66,18 @@ def test_multiplier_is_wired_as_yosys_would(tmp_path):
     clocked = {name for name, value in ours.items() if value == "CLK0"}
     assert clocked == {f"REG_{stage}_CLK" for stage in ("INPUTA", "INPUTB", "PIPELINE", "OUTPUT")}
     assert [our_pins[pin] for pin in ("CLK0", "CE0", "RST0")] == ["clk[0]", "1", "0"]
+
+
+def test_a_look_up_equals_the_portable_one(rng, tmp_path):
+    """The LUT does have a model, in Yosys's library."""
+    table, m = rng.integers(256, size=16).tolist(), Module()
+    index, same = Signal(4), Signal()
+    m.d.comb += same.eq(Ecp5().look_up(m, table, index) == Primitives().look_up(m, table, index))
+    (tmp_path / "design.il").write_text(rtlil.convert(m, ports=[index, same]))
+    script = [
+        "read_verilog +/lattice/common_sim.vh",
+        "read_rtlil design.il",
+        "prep -flatten -top top",
+    ]
+    run_yosys([*script, "sat -verify -prove same 1"], tmp_path)
+    assert "SUCCESS" in (tmp_path / "yosys.log").read_text()

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 from upsynth.hw.network import Levels, Ranks
+from upsynth.hw.primitives import Primitives
 from upsynth.model.fold import fold, orient
 from upsynth.model.network import LEVELS, Network, Projection, Score, levels, ranks
 from upsynth.model.random_bank import random_network
@@ -29,7 +30,7 @@ def test_ranks_match_model(run_stage, classes, rng):
     given = rng.integers(LEVELS, size=(300, 12), dtype=np.uint8)
     expected = ranks(given, network)
     assert (expected.min(), expected.max()) == (0, classes - 1)
-    assert_array_equal(run_stage(Ranks(network), i=given), expected)
+    assert_array_equal(run_stage(Ranks(network, Primitives()), i=given), expected)
 
 
 def test_ranks_at_the_limits_of_a_bank(run_stage):
@@ -42,4 +43,4 @@ def test_ranks_at_the_limits_of_a_bank(run_stage):
     projection = Projection(terms=((0, 1),), shift=0)
     network = Network(classes=16, projections=(projection,), scores=tuple(scores))
     given = np.arange(LEVELS, dtype=np.uint8)[:, None]
-    assert_array_equal(run_stage(Ranks(network), i=given), ranks(given, network))
+    assert_array_equal(run_stage(Ranks(network, Primitives()), i=given), ranks(given, network))
