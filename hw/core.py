@@ -13,6 +13,7 @@ from .config import Config
 from .control import Control
 from .datapath import Datapath
 from .framer import Framer
+from .inlet import WideInlet
 from .outlet import Outlet
 from .pipeline import delay, drive, register, state
 from .plan import fixed_plan, plan_layout
@@ -49,7 +50,7 @@ class Core(wiring.Component):
         config = self.config
         queued = data.StructLayout({"beat": self._beat, "end_of_frame": 1})
         m.submodules.supervisor = supervisor = Supervisor(drain_clocks=self.latency)
-        m.submodules.inlet = inlet = Skid(self._beat)
+        m.submodules.inlet = inlet = (Skid if config.lanes == 1 else WideInlet)(self._beat)
         m.submodules.datapath = datapath = self._datapath
         m.submodules.outlet = outlet = Outlet(queued, self.latency)
         m.submodules.columns = columns = Columns(config)
