@@ -1,12 +1,13 @@
 """A classifier without prototypes or multipliers: projections, their levels, and scores."""
 
 import zlib
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Annotated, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import AfterValidator, Field, model_validator
+from threadpoolctl import ThreadpoolController
 
 from .derivatives import DERIVATIVES, stencils
 from .nearest import distances
@@ -35,6 +36,8 @@ def _as_many_as(name: str) -> object:
     low, high = NETWORK_LIMITS[name]
     return Field(min_length=low, max_length=high)
 
+
+_thread_pools = cache(ThreadpoolController)
 
 _Derivative = Annotated[int, Field(ge=0, lt=DERIVATIVES)]
 _Weight = Annotated[int, AfterValidator(_power_of_two)]
@@ -126,8 +129,10 @@ def levels(differences: NDArray[np.int16], network: Network) -> NDArray[np.uint8
     """
     kernels, _ = _matrices(network)
     limit = 1 << MAGNITUDE_BITS
+    # On a busy machine, waiting for other threads would triple the time of a whole picture.
+    with _thread_pools().limit(limits=1):
+        shifted = np.tensordot(kernels, differences.astype(np.float32), axes=(1, -1))
     # float32 is exact here, and the offset turns its truncation into a floor.
-    shifted = np.tensordot(kernels, differences.astype(np.float32), axes=(1, -1))
     shifted += limit
     indices = shifted.clip(0, 2 * limit - 1, out=shifted).astype(np.uint8)
     return np.moveaxis(np.r_[LEVEL_OF[::-1], LEVEL_OF].take(indices), 0, -1)
