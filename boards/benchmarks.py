@@ -23,7 +23,7 @@ CASES = {
     "grey-fixed": Case({"format": "grey", "fixed": True}, "25F", seeds=(1, 2, 3)),
     "rgb-fixed": Case({"fixed": True}, "12F"),
     "rgb": Case({"max_width": 1280}, "25F", seeds=(1, 2, 3, 4, 5), mhz=2 * PEER_MHZ),
-    "rgb-2-lanes": Case({"lanes": 2, **_UHD}, "45F"),
+    "rgb-2-lanes": Case({"lanes": 2, **_UHD}, "45F", seeds=(1, 2, 3)),
     "rgb-4-lanes": Case({"lanes": 4, **_UHD}, "85F", speed=8),
     "photo-plus-fixed": Case({"fixed": True, "bank": "photo-plus"}, "25F"),
     "photo-max-fixed": Case({"fixed": True, "bank": "photo-max"}, "85F"),
