@@ -42,7 +42,9 @@ def tradeoff_plot(points: Sequence[Point]) -> bytes:
     for structure, psnr, used in points:
         label = f"{structure.comparators}x{structure.classes} on {structure.features}"
         axes.annotate(label, (used.luts, psnr), (6, -9), textcoords="offset points", size=8)
-    axes.margins(x=0.18, y=0.1)
+    axes.margins(y=0.1)
+    axes.set_xlim(0, 1.3 * max(point.used.luts for point in points))
+    axes.locator_params("x", nbins=5)
     for device in DEVICES.values():
         if device.rating.luts < axes.get_xlim()[1]:
             axes.axvline(device.rating.luts, color="grey", linestyle=":")

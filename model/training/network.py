@@ -41,7 +41,7 @@ def learn_network(
     rng: np.random.Generator,
     advance: Callable[[], object],
 ) -> Network:
-    """The filters are not kept: least squares then gives better ones, for every ratio."""
+    """The filters are not kept: they are for 2x, and least squares then fits every ratio."""
     learner = _Learner(select(data, slice(STATISTICS_ROWS)), settings, rng)
     for step, batch in enumerate(batches(data, BATCH, steps, rng)):
         progress = (step + 1) / steps
